@@ -18,6 +18,7 @@ import numpy as np
 from labelled import labelled_files, scores_by_stop
 
 from sail import intervals, threads
+from sail.activity.energy import SpeechDetector
 from sail.arrays import Floats, Ints
 from sail.clustering import held_out
 from sail.clustering.voiceprints import VoiceModel
@@ -28,7 +29,6 @@ from sail.pipeline import KeepSegments, System
 from sail.scoring.protocol import PROTOCOLS
 from sail.scoring.result import Score
 from sail.scoring.scorer import Scorer
-from sail.segmentation.speech import SpeechDetector
 from sail.segmentation.windows import SpeechWindows
 from sail.turns import Annotation, Turn, by_speaker, cropped, shifted, speech
 

@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from sail import threads
+from sail.activity.clear_speech import MIN_SECONDS
 from sail.arrays import Floats
 from sail.config import SystemConfig
 from sail.features.frames import FRAME_RATE, Features
@@ -24,7 +25,6 @@ from sail.local.files import FileIndex
 from sail.pipeline import SpeakerBounds
 from sail.scoring.protocol import PROTOCOLS
 from sail.scoring.scorer import Scorer
-from sail.segmentation.clear_speech import MIN_SECONDS
 from sail.turns import Annotation, by_speaker
 from sail.voices.model import FRONT_END, divergences, seconds_of, voice_of
 from sail.voices.naming import THRESHOLD, labels_for, nearest, speaker_voices

@@ -6,7 +6,6 @@ A system's file holds its settings at the top level, and under `parts` the class
 import copy
 import logging
 import math
-import pkgutil
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -19,6 +18,7 @@ from typing import TYPE_CHECKING, Any
 import yaml
 
 from sail.errors import SailError
+from sail.settings import instantiate
 
 if TYPE_CHECKING:
     from sail.pipeline import System
@@ -111,14 +111,6 @@ class SystemConfig:
 
         parts = self.parts(self.locate_models(models or {}))
         return System(**{role: instantiate(part) for role, part in parts.items()})
-
-
-def instantiate(node: Any) -> Any:
-    """Hydra's `_target_` convention. Hydra's own function takes longer to import than a short clip to run."""
-    if not (isinstance(node, dict) and "_target_" in node):
-        return node
-    arguments = {key: instantiate(value) for key, value in node.items() if key != "_target_"}
-    return pkgutil.resolve_name(node["_target_"])(**arguments)
 
 
 def warn_of_unused(models: Mapping[str, Path | None], configs: Sequence[SystemConfig]) -> None:

@@ -13,7 +13,7 @@ import numpy as np
 
 from sail import intervals
 from sail.arrays import Array, Floats, Ints
-from sail.clustering.ladder import Ladder
+from sail.clustering.hierarchy import Ladder
 from sail.features.frames import Features, is_audible
 from sail.intervals import Intervals
 from sail.io.audio import Audio

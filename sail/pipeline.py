@@ -8,7 +8,7 @@ import numpy as np
 
 from sail import intervals
 from sail.arrays import Floats, Ints
-from sail.clustering.ladder import Ladder, Partitions
+from sail.clustering.hierarchy import Ladder, Partitions
 from sail.errors import SailError
 from sail.features.frames import FRAME_RATE
 from sail.intervals import Intervals

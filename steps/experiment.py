@@ -13,19 +13,19 @@ from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
-from sail.config import instantiate
 from sail.errors import OutputError, SailError
 from sail.io.atomic import PARTIAL_SUFFIX
 from sail.io.folders import OUTPUT_MARKER
 from sail.io.ids import safe_id
+from sail.settings import instantiate
 
 from . import console
-from .corpus import Corpus, Entry
-from .fingerprints import FileDigests
-from .launchers import Launcher
+from .cache.fingerprints import FileDigests
+from .cache.store import Store, Stored, make
+from .corpus.entries import Corpus, Entry
+from .launchers.local import Launcher
 from .outputs import Outputs
 from .recipe import Recipe
-from .store import Store, Stored, make
 
 log = logging.getLogger(__name__)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from sail.errors import OutputError
 from sail.io.atomic import encoded, set_aside, write_bytes, write_text
 
-from .store import DAMAGE, read_json
+from .cache.store import DAMAGE, read_json
 
 log = logging.getLogger(__name__)
 

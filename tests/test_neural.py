@@ -9,17 +9,18 @@ from meetings import make_meeting, write_corpus
 
 import sail
 from sail import intervals
+from sail.activity import posteriors as activity
 from sail.clustering.centroids import unit
 from sail.clustering.local_speakers import LocalSpeakers
 from sail.clustering.neighbours import neighbours
-from sail.config import SystemConfig, instantiate
+from sail.config import SystemConfig
 from sail.features.frames import Features
 from sail.io.audio import AudioArray
-from sail.networks import activity
 from sail.parts import Evidence, Segments
-from sail.refinement.tracking import TrackSpeakers, _posteriors
+from sail.resegmentation.tracking import TrackSpeakers, _posteriors
 from sail.segmentation.embedded import _excerpts, _unrepeated, choose
 from sail.segmentation.solo import SoloPieces, segments_of
+from sail.settings import instantiate
 from sail.turns import by_speaker
 
 NOBODY, FIRST, SECOND, BOTH = 0, 1, 2, 4  # classes of the network

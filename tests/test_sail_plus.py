@@ -10,7 +10,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 import sail
 from sail import intervals
 from sail.clustering import held_out, seeding
-from sail.clustering.ladder import Partitions, keeping_every_label
+from sail.clustering.hierarchy import Partitions, keeping_every_label
 from sail.clustering.originals import originals
 from sail.clustering.quiet_speakers import with_quiet_speakers
 from sail.clustering.voiceprints import Voiceprints
@@ -19,7 +19,7 @@ from sail.errors import SailError
 from sail.io.audio import AudioArray, AudioFile, read_samples
 from sail.mixture import grow_mixture
 from sail.pipeline import KeepSegments, SpeakerBounds
-from sail.refinement.viterbi import best_path
+from sail.resegmentation.viterbi import best_path
 from sail.scoring.result import Score
 from sail.turns import Turn, shifted
 

@@ -1,5 +1,5 @@
 # Each stage is one Slurm array of --nj tasks. The work folder and the corpus must be on a shared file system.
-_target_: sail.steps.slurm.Slurm
+_target_: sail.steps.launchers.slurm.Slurm
 tasks: 32 # where --nj is not given
 partition: null
 account: null

@@ -16,7 +16,7 @@ parts:
     _target_: sail.segmentation.windows.SpeechWindows
     window_seconds: ${window_seconds}
     detector:
-      _target_: sail.segmentation.speech.SpeechDetector
+      _target_: sail.activity.energy.SpeechDetector
       longest_pause: ${longest_pause}
   clusterer:
     _target_: sail.clustering.gmm_kl.GmmKlClusterer

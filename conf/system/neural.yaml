@@ -13,7 +13,7 @@ bridge_seconds: 0.4
 
 parts:
   network:
-    _target_: sail.networks.segmentation.SegmentationNetwork
+    _target_: sail.activity.network.SegmentationNetwork
     model: ${models.segmentation}
     hop_seconds: ${hop_seconds}
     min_windows: ${min_windows}
@@ -33,7 +33,7 @@ parts:
     _target_: sail.clustering.stopping.StopAtFirstAbove
     threshold: ${distance}
   refiner:
-    _target_: sail.refinement.tracking.TrackSpeakers
+    _target_: sail.resegmentation.tracking.TrackSpeakers
     bridge_seconds: ${bridge_seconds}
 
 # The setting that stage 3 tunes, and the range it tries.

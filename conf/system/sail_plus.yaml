@@ -12,7 +12,7 @@ parts:
     _target_: sail.segmentation.pieces.SpeechPieces
     piece_seconds: ${piece_seconds}
     detector:
-      _target_: sail.segmentation.speech.SpeechDetector
+      _target_: sail.activity.energy.SpeechDetector
       longest_pause: ${longest_pause}
   clusterer:
     _target_: sail.clustering.held_out.HeldOutClusterer
@@ -21,7 +21,7 @@ parts:
     _target_: sail.clustering.stopping.StopAtFirstAbove
     threshold: ${separation}
   refiner:
-    _target_: sail.refinement.viterbi.Resegmenter
+    _target_: sail.resegmentation.viterbi.Resegmenter
     change_penalty: ${change_penalty}
 
 # The setting that stage 3 tunes, and the range it tries.

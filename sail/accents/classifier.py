@@ -5,11 +5,11 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from sail.activity.clear_speech import MIN_SECONDS, clear_speech
 from sail.arrays import Array, Bools, Floats, Ints
 from sail.errors import SailError
 from sail.features.frames import FRAME_RATE, Features
 from sail.gaussian import RIDGE
-from sail.segmentation.clear_speech import MIN_SECONDS, clear_speech
 
 MAX_SECONDS = 120  # of one recording; the rest adds time and tells no more
 

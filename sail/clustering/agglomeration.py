@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from sail.arrays import Floats, Ints
-from sail.clustering.ladder import MergeTree
+from sail.clustering.hierarchy import MergeTree
 
 
 class Clusters(Protocol):

@@ -7,7 +7,7 @@ import numpy as np
 from sail import gaussian
 from sail.arrays import Floats, Ints
 from sail.clustering.bounded import agglomerate_bounded
-from sail.clustering.ladder import MergeTree
+from sail.clustering.hierarchy import MergeTree
 from sail.parts import Evidence, Segments
 
 

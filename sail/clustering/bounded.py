@@ -13,7 +13,7 @@ import numpy as np
 from sail import threads
 from sail.arrays import Floats, Ints
 from sail.clustering.agglomeration import Clusters, agglomerate, merge_steps
-from sail.clustering.ladder import MergeTree
+from sail.clustering.hierarchy import MergeTree
 
 EXACT_SECONDS = 3660  # an hour, and a minute's grace
 SECTION_SECONDS = 1200

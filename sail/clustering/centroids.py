@@ -13,12 +13,12 @@ from itertools import islice
 
 import numpy as np
 
+from sail.activity.posteriors import sections
 from sail.arrays import Array, Floats, Ints
 from sail.clustering.agglomeration import merge_steps
-from sail.clustering.ladder import MOST_SPEAKERS, Partitions, keeping_every_label
+from sail.clustering.hierarchy import MOST_SPEAKERS, Partitions, keeping_every_label
 from sail.clustering.local_speakers import NetworkHints
 from sail.clustering.quiet_speakers import with_quiet_speakers
-from sail.networks.activity import sections
 from sail.parts import Evidence, Segments
 
 _KEPT_OF_SECTION = 32

@@ -13,7 +13,7 @@ import numpy as np
 from sail import intervals, threads
 from sail.arrays import Floats, Ints
 from sail.clustering.bounded import SECTION_SECONDS, agglomerate_bounded
-from sail.clustering.ladder import MergeTree
+from sail.clustering.hierarchy import MergeTree
 from sail.errors import SailError
 from sail.features.frames import FRAME_RATE, Features
 from sail.mixture import Mixture, fit_mixture, principal_axes

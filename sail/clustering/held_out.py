@@ -12,7 +12,7 @@ import numpy as np
 
 from sail.arrays import Floats, Ints
 from sail.clustering import seeding
-from sail.clustering.ladder import Partitions, keeping_every_label
+from sail.clustering.hierarchy import Partitions, keeping_every_label
 from sail.clustering.local_speakers import NetworkHints
 from sail.clustering.neighbours import mixing, neighbours
 from sail.clustering.originals import originals

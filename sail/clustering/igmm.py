@@ -15,7 +15,7 @@ import numpy as np
 from sail import gaussian, threads
 from sail.arrays import Floats, Ints, compiled
 from sail.clustering.bounded import agglomerate_bounded
-from sail.clustering.ladder import MergeTree
+from sail.clustering.hierarchy import MergeTree
 from sail.parts import Evidence, Segments
 
 _LOG_RANGE = 70.0  # of a density against the frame's own segment's: sums of them stay within float32

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from sail import intervals
+from sail.activity.posteriors import ALONE, WINDOW, probabilities
 from sail.arrays import Floats, Ints
 from sail.features.frames import FRAME_RATE
-from sail.networks.activity import ALONE, WINDOW, probabilities
 from sail.parts import Evidence, Segments
 
 _HALF_PRESENT_SECONDS = 1.0  # of a cluster's speech in one window

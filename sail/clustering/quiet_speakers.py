@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from sail.arrays import Floats, Ints
-from sail.clustering.ladder import MOST_SPEAKERS, Partitions
+from sail.clustering.hierarchy import MOST_SPEAKERS, Partitions
 from sail.clustering.stopping import StopAtFirstAbove
 from sail.features.frames import FRAME_RATE
 

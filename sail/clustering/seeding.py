@@ -5,7 +5,7 @@ import numpy as np
 from sail import threads
 from sail.arrays import Floats, Ints
 from sail.clustering.agglomeration import agglomerate
-from sail.clustering.ladder import MOST_SPEAKERS
+from sail.clustering.hierarchy import MOST_SPEAKERS
 
 _DIRECTIONS = 32  # main axes
 _GROUPS = 40  # for one section

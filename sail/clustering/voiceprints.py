@@ -9,12 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from sail import intervals, threads
+from sail.activity.energy import sounding
 from sail.arrays import Bools, Floats, Ints
 from sail.clustering.voice_space import VoiceSpace
 from sail.features.frames import Features
 from sail.gaussian import RIDGE
 from sail.parts import Segments
-from sail.segmentation.speech import sounding
 
 _CELL = 16  # frames: about a syllable
 _SHRINKAGE = 0.3

@@ -14,15 +14,15 @@ from pathlib import Path
 import numpy as np
 
 from sail import gaussian
+from sail.activity.posteriors import headcount_chances, sections
 from sail.arrays import Floats, Ints
 from sail.clustering.centroids import Points, unit
 from sail.clustering.originals import originals
+from sail.embedding.extractor import Embedder, Speech
 from sail.errors import SailError
 from sail.features.filterbank import HOP
 from sail.features.frames import FRAME_RATE, Features
 from sail.io.audio import Audio
-from sail.networks.activity import headcount_chances, sections
-from sail.networks.embedding import Embedder, Speech
 from sail.parts import Evidence, Segments
 from sail.segmentation.solo import SoloPieces, segments_of
 from sail.segmentation.voice_models import cepstra, log_density_weights

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from sail import intervals
+from sail.activity.energy import SpeechDetector, sounding
 from sail.errors import SailError
 from sail.features.frames import FRAME_RATE
 from sail.parts import Evidence, Segments
-from sail.segmentation.speech import SpeechDetector, sounding
 
 _GAP = 25  # frames; a longer pause ends a piece, since that is where speakers change
 _SHORTEST = 20  # frames

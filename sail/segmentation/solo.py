@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from sail import intervals
+from sail.activity.posteriors import TALKING, WINDOW, covering, headcounts, probabilities, sections
 from sail.arrays import Array, Bools, Ints
 from sail.errors import SailError
 from sail.features.frames import FRAME_RATE
-from sail.networks.activity import TALKING, WINDOW, covering, headcounts, probabilities, sections
 from sail.parts import Evidence, Segments
 
 # In frames. A piece is cut at a longer pause or overlap than these, since the speaker may change there.

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from sail import intervals
+from sail.activity.energy import SpeechDetector
 from sail.errors import SailError
 from sail.features.frames import FRAME_RATE
 from sail.parts import Evidence, Segments
-from sail.segmentation.speech import SpeechDetector
 
 _SHORTEST_WINDOW = 0.5  # seconds; the table of distances grows with the square of the windows' number
 

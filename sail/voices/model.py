@@ -7,10 +7,10 @@ held as its `sail.gaussian.statistics`, which add across recordings.
 import numpy as np
 
 from sail import gaussian, intervals
+from sail.activity.clear_speech import clear_speech
 from sail.arrays import Bools, Floats
 from sail.features.frames import FRAME_RATE, Features
 from sail.features.mfcc import Mfcc
-from sail.segmentation.clear_speech import clear_speech
 
 # Part of the store's format, hence not in conf/. The paper's 26 filters, without the energy, which a volume
 # knob changes, and without the band above 7 kHz, which resamplers and codecs change.

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sail.activity.clear_speech import MIN_SECONDS
 from sail.arrays import Floats
 from sail.features.frames import Features
 from sail.io.audio import Audio
-from sail.segmentation.clear_speech import MIN_SECONDS
 from sail.turns import Turn, by_speaker
 from sail.voices.model import FRONT_END, divergences, seconds_of, voice_of
 from sail.voices.store import VoiceStore

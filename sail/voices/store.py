@@ -13,13 +13,13 @@ from pathlib import Path
 import numpy as np
 
 from sail import gaussian
+from sail.activity.clear_speech import MIN_SECONDS
 from sail.arrays import Floats
 from sail.errors import SailError
 from sail.io.atomic import write_text
 from sail.io.audio import Audio
 from sail.io.ids import safe_id
 from sail.io.text import read_text
-from sail.segmentation.clear_speech import MIN_SECONDS
 from sail.voices.model import FRONT_END, seconds_of, voice_of
 
 VERSION = 1

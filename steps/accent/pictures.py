@@ -6,17 +6,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sail.accents.classifier import Utterance
+from sail.activity.clear_speech import clear_speech
 from sail.arrays import Floats, Ints
-from sail.config import SystemConfig, instantiate
+from sail.config import SystemConfig
 from sail.features.frames import FRAME_RATE
 from sail.io.audio import AudioFile, Excerpt, read_samples
-from sail.segmentation.clear_speech import clear_speech
+from sail.settings import instantiate
 
-from ..corpus import Entry
-from ..features import FrontEnd
-from ..fingerprints import code_digest, part_digest
-from ..pictures import StoredPicture
-from ..store import Bench
+from ..cache.features import FrontEnd
+from ..cache.fingerprints import code_digest, part_digest
+from ..cache.pictures import StoredPicture
+from ..cache.store import Bench
+from ..corpus.entries import Entry
 from .stored import Material
 
 if TYPE_CHECKING:

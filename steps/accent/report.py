@@ -7,8 +7,8 @@ from sail import __version__
 from sail.accents.validation import confusion
 from sail.dataset import CLASSIFIED_SET, PLOTTED_SET
 
+from ..cache.pictures import StoredPicture, write_pictures
 from ..experiment import Experiment
-from ..pictures import StoredPicture, write_pictures
 from ..report.cells import Table, with_interval
 from ..report.findings import folder_roots, relative
 from ..report.pages import html_environment, markdown_environment

@@ -11,10 +11,10 @@ from sail.arrays import Ints
 from sail.dataset import CLASSIFIED_SET
 from sail.io.npz import read_npz
 
+from ..cache.fingerprints import digest
 from ..diarization.results import KEY, WHOLE_SET
 from ..diarization.trials import MAIN_VARIANT
 from ..experiment import Experiment
-from ..fingerprints import digest
 from ..report.cells import with_interval
 from ..tables import Row, format_aligned, format_csv
 from .systems import Contender

@@ -9,14 +9,14 @@ import numpy as np
 from sail.accents.classifier import Classifier, Model, Utterance
 from sail.accents.validation import accuracies
 from sail.arrays import Ints
-from sail.config import instantiate
 from sail.errors import SailError
 from sail.io.npz import read_npz, write_npz
+from sail.settings import instantiate
 
-from ..corpus import Entry
-from ..features import FrontEnd, StoredFeatures
-from ..fingerprints import code_digest, digest, part_digest
-from ..store import Bench, Stored
+from ..cache.features import FrontEnd, StoredFeatures
+from ..cache.fingerprints import code_digest, digest, part_digest
+from ..cache.store import Bench, Stored
+from ..corpus.entries import Entry
 
 Item = TypeVar("Item")
 

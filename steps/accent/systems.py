@@ -14,10 +14,11 @@ from sail.accents.classifier import check_counts
 from sail.arrays import Ints
 from sail.config import SystemConfig
 from sail.scoring.significance import Estimate
+from sail.settings import instantiate
 
 from .. import systems
+from ..cache.features import FrontEnd
 from ..experiment import Experiment
-from ..features import FrontEnd
 from .stored import StoredAnswers
 
 log = logging.getLogger(__name__)
@@ -67,7 +68,7 @@ def plan(experiment: Experiment, overrides: Mapping[str, Any]) -> list[Contender
     ]
     for contender in contenders:  # a bad value is refused now, and once
         check_counts(repeats=(contender.repeats, _MAX_REPEATS))
-        config.instantiate(contender.part)
+        instantiate(contender.part)
         if overrides:
-            config.instantiate(contender.config.features)
+            instantiate(contender.config.features)
     return contenders

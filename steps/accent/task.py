@@ -13,10 +13,11 @@ from sail.features.frames import FRAME_RATE
 from sail.io.data_dir import format_table
 from sail.scoring.significance import Estimate
 
-from .. import features, prepare
-from ..data_dirs import write_data_dirs
+from ..cache import features
+from ..cache.store import Stored
+from ..corpus import prepare
+from ..corpus.data_dirs import write_data_dirs
 from ..experiment import Experiment, Stage
-from ..store import Stored
 from . import results
 from .stored import Material, StoredAccuracies, StoredAnswers, StoredModel, StoredSpeech, Truth
 from .systems import Contender, plan

@@ -3,15 +3,15 @@
 from pathlib import Path
 
 from sail.arrays import Floats
-from sail.clustering.ladder import Ladder, MergeTree, Partitions
+from sail.clustering.hierarchy import Ladder, MergeTree, Partitions
 from sail.io.npz import read_npz, write_npz
 from sail.parts import Segments
 
-from ..corpus import Entry
+from ..cache.features import packed_tracks, unpacked_tracks
+from ..cache.store import Bench, Store, Stored
+from ..corpus.entries import Entry
 from ..experiment import Experiment
-from ..features import packed_tracks, unpacked_tracks
-from ..store import Bench, Store, Stored
-from .observe import Observation, system_on
+from .extract import Observation, system_on
 from .setup import Setup
 from .trials import Trial, live, obtain
 

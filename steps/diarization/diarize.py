@@ -7,11 +7,11 @@ from sail.io.rttm import format_rttm
 from sail.pipeline import warn_if_too_few
 from sail.turns import Turn
 
-from ..corpus import Entry
+from ..cache.store import Bench, Stored, read_json
+from ..corpus.entries import Entry
 from ..experiment import Experiment
-from ..store import Bench, Stored, read_json
 from .cluster import StoredLadder
-from .observe import system_on
+from .extract import system_on
 from .trials import Trial, live, obtain, speaker_bounds
 
 

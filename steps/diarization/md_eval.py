@@ -8,10 +8,10 @@ from sail.errors import SailError
 from sail.scoring.md_eval import TOLERANCE_SECONDS, disagreements, run_md_eval
 from sail.scoring.protocol import Protocol
 
-from ..corpus import Entry
+from ..cache.fingerprints import code_digest
+from ..cache.store import Bench, Stored
+from ..corpus.entries import Entry
 from ..experiment import Experiment
-from ..fingerprints import code_digest
-from ..store import Bench, Stored
 from .score import StoredScores, protocols
 from .setup import HashedFile
 from .trials import Trial, live

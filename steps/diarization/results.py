@@ -8,9 +8,9 @@ import yaml
 from sail import __version__
 from sail.scoring.result import Score
 
-from ..corpus import Corpus, Entry
+from ..cache.fingerprints import digest
+from ..corpus.entries import Corpus, Entry
 from ..experiment import Experiment
-from ..fingerprints import digest
 from ..tables import format_aligned, format_csv
 from .md_eval import second_opinion
 from .score import own_protocol, protocols

@@ -8,11 +8,11 @@ from sail.scoring.protocol import PROTOCOLS, Protocol, protocol_of
 from sail.scoring.result import Score
 from sail.scoring.scorer import Scorer
 
-from ..corpus import Entry
+from ..cache.fingerprints import code_digest
+from ..cache.store import Bench, Stored, read_json
+from ..corpus.entries import Entry
 from ..experiment import Experiment
-from ..fingerprints import code_digest
 from ..recipe import Recipe
-from ..store import Bench, Stored, read_json
 from .diarize import StoredTurns
 from .trials import Trial, live, obtain
 

@@ -6,10 +6,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from sail.config import SystemConfig, instantiate
+from sail.config import SystemConfig
+from sail.settings import instantiate
 
-from ..features import FrontEnd
-from ..fingerprints import code_digest, digest, part_digest
+from ..cache.features import FrontEnd
+from ..cache.fingerprints import code_digest, digest, part_digest
 
 if TYPE_CHECKING:
     from sail.parts import StoppingRule

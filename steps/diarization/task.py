@@ -6,11 +6,13 @@ from typing import Any
 from sail.errors import SailError
 from sail.scoring.md_eval import find_md_eval
 
-from .. import features, prepare
-from ..data_dirs import write_data_dirs
+from ..cache import features
+from ..corpus import prepare
+from ..corpus.data_dirs import write_data_dirs
 from ..experiment import Experiment, Stage
 from ..report.tuning import write_tuning_plots
-from . import cluster, diarize, md_eval, observe, results, score, tune
+from . import cluster, diarize, md_eval, results, score, tune
+from . import extract as observe
 from .trials import live, plan, speaker_bounds
 
 _REPORT = ("RESULTS.md", "report.html", "speakers.csv", "paper/")

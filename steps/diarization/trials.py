@@ -11,10 +11,10 @@ from sail.pipeline import SpeakerBounds
 from sail.scoring.result import Score
 
 from .. import systems
-from ..corpus import Entry
+from ..cache.store import Stored
+from ..corpus.entries import Entry
 from ..experiment import Experiment, Request, Workspace
 from ..recipe import Recipe
-from ..store import Stored
 from .setup import HashedFile, Setup
 
 if TYPE_CHECKING:

@@ -8,12 +8,12 @@ from typing import Any
 from sail import __version__
 from sail.scoring.protocol import Protocol
 
-from ..corpus import Entry
+from ..cache.fingerprints import digest
+from ..corpus.entries import Entry
+from ..corpus.sources import corpus_dirs
 from ..diarization import results, score
 from ..diarization.trials import Trial
 from ..experiment import Experiment
-from ..fingerprints import digest
-from ..sources import corpus_dirs
 from .tuning import PAPER_VARIANT
 
 _SETS = ("test", "dev", "train")

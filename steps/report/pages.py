@@ -11,8 +11,8 @@ from sail import display
 from sail.plots.palette import ERRORS
 from sail.scoring import significance, talk
 
+from ..cache.store import Store
 from ..diarization.md_eval import second_opinion
-from ..store import Store
 from ..tables import cell, format_csv, format_markdown, laid_out, markdown_text
 from . import timeline, tree
 from .cells import Figure, Table

@@ -10,13 +10,13 @@ from sail.display import clock, counted
 from sail.scoring.protocol import PROTOCOLS
 from sail.scoring.result import Score
 
-from ..corpus import Entry
+from ..cache.features import StoredFeatures
+from ..cache.pictures import StoredPicture, write_pictures
+from ..corpus.entries import Entry
 from ..diarization.results import total
 from ..diarization.trials import MAIN_VARIANT, Trial
 from ..diarization.tune import tuning_set
 from ..experiment import Experiment
-from ..features import StoredFeatures
-from ..pictures import StoredPicture, write_pictures
 from ..recipe import recipe_folder
 from ..tables import Numeric, format_csv, format_latex, format_markdown, markdown_text
 from .cells import Table

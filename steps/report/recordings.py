@@ -18,10 +18,10 @@ from sail.scoring.talk import Talk, talk_by_speaker
 from sail.scoring.timeline import Clock
 from sail.turns import Turn, by_speaker, cropped
 
-from ..corpus import Entry
+from ..cache.features import StoredFeatures
+from ..cache.store import Store
+from ..corpus.entries import Entry
 from ..diarization.trials import Trial
-from ..features import StoredFeatures
-from ..store import Store
 from .findings import Findings
 from .timeline import Stroke, shared_lane, stroke
 from .tree import TreeDrawing

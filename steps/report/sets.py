@@ -9,7 +9,7 @@ from sail.display import clock, counted
 from sail.scoring.result import Score
 from sail.scoring.significance import FEWEST_RECORDINGS, LEVEL, Comparison, Estimate, holm
 
-from ..corpus import Entry
+from ..corpus.entries import Entry
 from ..diarization.results import WHOLE_SET, reference_hash, subsets, total
 from ..diarization.trials import Trial
 from ..tables import Numeric

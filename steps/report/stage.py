@@ -4,11 +4,11 @@ from importlib import resources
 
 from sail.errors import SailError
 
+from ..cache.fingerprints import code_digest
+from ..cache.pictures import StoredPicture
+from ..cache.store import Bench, Stored
 from ..diarization.trials import Trial
 from ..experiment import Experiment
-from ..fingerprints import code_digest
-from ..pictures import StoredPicture
-from ..store import Bench, Stored
 from . import paper
 from .cells import Table
 from .findings import Findings

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sail.arrays import Floats, Ints
-from sail.clustering.ladder import Ladder, MergeTree
+from sail.clustering.hierarchy import Ladder, MergeTree
 
 USUAL_LEAVES, MOST_LEAVES = 24, 60
 LEFT, RIGHT = 44, 392

@@ -1,8 +1,8 @@
 """Stage 3's pictures, which the report shows too."""
 
+from ..cache.pictures import StoredPicture, write_pictures
 from ..diarization.trials import Trial, live
 from ..experiment import Experiment
-from ..pictures import StoredPicture, write_pictures
 
 PAPER_VARIANT = "paper"
 

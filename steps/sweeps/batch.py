@@ -12,7 +12,8 @@ from sail.config import SystemConfig
 from sail.errors import OutputError, SailError
 
 from .. import overrides
-from ..diarization import cluster, diarize, observe, results, score, tune
+from ..diarization import cluster, diarize, results, score, tune
+from ..diarization import extract as observe
 from ..diarization.task import check_recipe, prepare_corpus
 from ..diarization.trials import Trial, new_trial
 from ..experiment import Experiment, Workspace

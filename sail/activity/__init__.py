@@ -1,0 +1,1 @@
+"""Speech and overlap detection: how many people talk in each frame."""

@@ -1,1 +1,0 @@
-"""Refiners: from a label for each segment to turns."""

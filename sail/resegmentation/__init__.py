@@ -1,0 +1,1 @@
+"""Resegmenters: from a label for each segment to turns."""

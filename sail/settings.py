@@ -1,0 +1,87 @@
+"""Classes whose fields are settings, with their defaults in `conf/parts/`.
+
+Each file there maps the full name of a class to the default of each of its fields. A system's file names the
+class as a `_target_`, and gives only the values that differ.
+"""
+
+import math
+import pkgutil
+from dataclasses import dataclass, field
+from functools import cache, partial
+from importlib import resources
+from numbers import Real
+from typing import Annotated, Any, NamedTuple, TypeVar, dataclass_transform
+
+import yaml
+
+from sail.errors import SailError
+
+Part = TypeVar("Part")
+
+
+class Within(NamedTuple):
+    """The allowed values of a setting, as in `seconds: Annotated[float, Within(0.5, 10)]`."""
+
+    low: float
+    high: float = math.inf
+
+    def check(self, name: str, value: Any) -> None:
+        if not (isinstance(value, Real) and self.low <= float(value) <= self.high):
+            allowed = (
+                f"from {self.low:g} to {self.high:g}" if self.high < math.inf else f"at least {self.low:g}"
+            )
+            raise SailError(f"the setting {name} is {value!r}; it must be {allowed}")
+
+
+Count = Annotated[int, Within(1)]
+Whole = Annotated[int, Within(0)]
+Positive = Annotated[float, Within(1e-12)]
+NonNegative = Annotated[float, Within(0)]
+Share = Annotated[float, Within(0, 1)]
+
+
+def parse_yaml(text: str) -> Any:
+    return yaml.load(text, yaml.CSafeLoader)
+
+
+@cache
+def part_defaults() -> dict[str, dict[str, Any]]:
+    """By the full name of the class."""
+    files = (
+        file for file in (resources.files("sail.conf") / "parts").iterdir() if file.name.endswith(".yaml")
+    )
+    return {name: values for file in files for name, values in parse_yaml(file.read_text("utf-8")).items()}
+
+
+@dataclass_transform(frozen_default=True)
+def configured(cls: type[Part]) -> type[Part]:
+    """Make a frozen dataclass with the defaults of `conf/parts/`, that checks its fields' `Within`."""
+    for name, value in part_defaults().get(f"{cls.__module__}.{cls.__qualname__}", {}).items():
+        setattr(cls, name, field(default_factory=partial(instantiate, value)))
+    limits = [
+        (name, limit)
+        for name, kind in cls.__annotations__.items()
+        for limit in getattr(kind, "__metadata__", ())
+    ]
+    own_checks = getattr(cls, "__post_init__", lambda _: None)
+
+    def check(self: Part) -> None:
+        for name, limit in limits:
+            limit.check(name, getattr(self, name))
+        own_checks(self)
+
+    cls.__post_init__ = check  # type: ignore[attr-defined]
+    return dataclass(frozen=True)(cls)
+
+
+def shipped(cls: type[Part]) -> Part:
+    """An instance with every default. Unlike `cls()`, a type checker accepts this."""
+    return cls()
+
+
+def instantiate(node: Any) -> Any:
+    """Hydra's `_target_` convention. Hydra's own function takes longer to import than a short clip to run."""
+    if not (isinstance(node, dict) and "_target_" in node):
+        return node
+    arguments = {key: instantiate(value) for key, value in node.items() if key != "_target_"}
+    return pkgutil.resolve_name(node["_target_"])(**arguments)

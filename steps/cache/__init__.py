@@ -1,0 +1,1 @@
+"""Stored results, each named by a hash of all that it depends on."""

@@ -1,0 +1,71 @@
+"""A prepared corpus: what stage 0 hands to the other stages."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from sail.dataset import Recording
+from sail.intervals import Intervals
+from sail.turns import cropped
+
+from ..cache.fingerprints import digest
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A recording whose audio is one whole file or a pipe."""
+
+    set: str
+    recording: Recording
+    audio_key: str  # a hash of its audio
+    size: int = 0  # bytes of audio, so that long jobs can start first
+
+    @property
+    def id(self) -> str:
+        return self.recording.id
+
+    @cached_property
+    def speaker_count(self) -> int:
+        """Of the reference's speakers who talk in the scored region."""
+        turns, uem = self.recording.reference.turns, self.recording.uem
+        return len({turn.speaker for turn in (turns if uem is None else cropped(turns, uem))})
+
+    @cached_property
+    def speech_key(self) -> str:
+        return digest(listed(self.recording.speech))
+
+    @cached_property
+    def reference_key(self) -> str:
+        reference = self.recording.reference
+        return digest(reference.turns, reference.marks, listed(self.recording.uem))
+
+
+@dataclass(frozen=True)
+class Corpus:
+    sets: dict[str, list[Entry]]  # none is empty; each is sorted by id
+    missing: tuple[str, ...] = ()  # a line for each recording that is left out: "<set> <id>: <why>"
+    notes: tuple[str, ...] = ()
+    census: tuple[dict[str, str | int], ...] = ()
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [entry for entries in self.sets.values() for entry in entries]
+
+    @cached_property
+    def sizes(self) -> dict[str, int]:
+        return {entry.audio_key: entry.size for entry in self.entries}
+
+    def missing_from(self, set_name: str) -> list[str]:
+        return [line for line in self.missing if line.startswith(f"{set_name} ")]
+
+    def without(self, causes: Mapping[tuple[str, str], str]) -> "Corpus":
+        kept = {
+            name: [e for e in entries if (name, e.id) not in causes] for name, entries in self.sets.items()
+        }
+        lines = [f"{set_name} {recording}: {cause}" for (set_name, recording), cause in causes.items()]
+        sets = {name: entries for name, entries in kept.items() if entries}
+        return replace(self, sets=sets, missing=(*self.missing, *lines))
+
+
+def listed(times: Intervals | None) -> list[list[float]] | None:
+    return None if times is None else list(times.tolist())

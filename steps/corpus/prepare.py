@@ -1,0 +1,137 @@
+"""Stage 0: from a corpus's own files to recordings with checked audio, and their Kaldi data directories."""
+
+import logging
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from sail import intervals, threads
+from sail.dataset import Recording
+from sail.errors import SailError
+from sail.io.audio import Audio, AudioFile, AudioPipe, Excerpt, decoded_seconds, write_audio
+
+from ..cache.fingerprints import FileDigests, code_digest
+from ..cache.store import Bench, Stored
+from ..experiment import Experiment
+from .entries import Corpus, Entry
+from .sources import read_corpus
+
+log = logging.getLogger(__name__)
+
+_SETS = ("train", "dev", "test")
+
+
+class CutAudio(Stored[Audio]):
+    """An excerpt or one channel as a file of its own, which wav.scp can name without a command."""
+
+    kind, suffix = "audio", ".wav"
+
+    def __init__(self, entry: Entry) -> None:
+        self.audio = entry.recording.audio
+        span = [self.audio.start, self.audio.end] if isinstance(self.audio, Excerpt) else None
+        channel = _file_of(self.audio).channel
+        super().__init__(entry.audio_key, entry.audio_key, span, channel, code_digest("sail.io.audio"))
+
+    def compute(self, bench: Bench) -> Audio:
+        return self.audio
+
+    def save(self, path: Path, value: Audio) -> None:
+        write_audio(path, value)
+
+    def load(self, path: Path) -> Audio:
+        return AudioFile(path)
+
+
+class Duration(Stored[float]):
+    kind = "durations"
+
+    def __init__(self, entry: Entry) -> None:
+        self.audio = entry.recording.audio
+        super().__init__(entry.audio_key, entry.audio_key, code_digest("sail.io.audio"))
+
+    def compute(self, bench: Bench) -> float:
+        return decoded_seconds(self.audio)
+
+    def load(self, path: Path) -> float:
+        return float(path.read_bytes())
+
+
+def prepare(
+    experiment: Experiment, unused_sets: Callable[[Collection[str]], Collection[str]] | None = None
+) -> None:
+    """Fill `experiment.corpus`. `unused_sets` tells, from the sets that there are, which to leave out."""
+    dataset = read_corpus(experiment)
+    sets = {name: members for name, members in dataset.sets.items() if members}
+    unused = unused_sets(sets) if unused_sets else ()
+    names = sorted(set(sets) - set(unused), key=lambda name: ((*_SETS, name).index(name), name))
+    missing = tuple(line for line in dataset.missing if line.partition(" ")[0] not in unused)
+    for note in dataset.notes:
+        log.info(f"  {note}")
+    for number, line in enumerate(missing):
+        log.log(logging.WARNING if number < 10 else logging.DEBUG, f"missing: {line}")
+    if len(missing) > 10:
+        log.warning(f"{len(missing)} recordings are missing in all; the log and the results name each")
+
+    recordings = [(name, each) for name in names for each in sorted(sets[name], key=lambda each: each.id)]
+    with threads.using(experiment.request.nj):
+        hashed = list(threads.ordered_map(lambda row: _entry(*row, experiment.workspace.files), recordings))
+    experiment.workspace.files.save()
+    entries = {name: [entry for entry, _ in hashed if entry.set == name] for name in names}
+    experiment.corpus = Corpus(entries, missing, dataset.notes, dataset.census)
+    experiment.drop({(entry.set, entry.id): cause for entry, cause in hashed if cause})
+
+    def with_own_file(entry: Entry, cut: CutAudio) -> Entry:
+        recording = replace(entry.recording, audio=AudioFile(experiment.store.path(cut)))
+        return replace(entry, recording=recording, audio_key=cut.key)
+
+    cut = {entry: CutAudio(entry) for entry in experiment.corpus.entries if _needs_cutting(entry)}
+    _complete(experiment, cut, with_own_file)
+    log.info(
+        "  " + ", ".join(f"{name}: {len(kept)} recordings" for name, kept in experiment.corpus.sets.items())
+    )
+
+
+def fill_uems(experiment: Experiment) -> None:
+    """A recording with no UEM of its own is scored from its first sample to its last."""
+
+    def with_uem(entry: Entry, duration: Duration) -> Entry:
+        whole = intervals.union([0, round(experiment.store.load(duration), 6)])
+        return replace(entry, recording=replace(entry.recording, uem=whole))
+
+    durations = {entry: Duration(entry) for entry in experiment.corpus.entries if entry.recording.uem is None}
+    _complete(experiment, durations, with_uem)
+
+
+def _complete(
+    experiment: Experiment, needs: dict[Entry, Any], completed: Callable[[Entry, Any], Entry]
+) -> None:
+    """Make the stored result that each of some entries needs, and put the completed entry in its place."""
+    experiment.obtain_or_drop({entry: [result] for entry, result in needs.items()})
+    sets = {
+        name: [completed(entry, needs[entry]) if entry in needs else entry for entry in entries]
+        for name, entries in experiment.corpus.sets.items()
+    }
+    experiment.corpus = replace(experiment.corpus, sets=sets)
+
+
+def _entry(set_name: str, recording: Recording, files: FileDigests) -> tuple[Entry, str | None]:
+    """With the cause, if its audio cannot be read."""
+    try:
+        if isinstance(recording.audio, AudioPipe):
+            return Entry(set_name, recording, files.of_command(recording.audio.command)), None
+        path = _file_of(recording.audio).path
+        return Entry(set_name, recording, files.of_file(path), path.stat().st_size), None
+    except SailError as error:
+        return Entry(set_name, recording, ""), str(error)
+
+
+def _needs_cutting(entry: Entry) -> bool:
+    audio = entry.recording.audio
+    return isinstance(audio, Excerpt) or (isinstance(audio, AudioFile) and audio.channel is not None)
+
+
+def _file_of(audio: Audio) -> AudioFile:
+    file = audio.source if isinstance(audio, Excerpt) else audio
+    assert isinstance(file, AudioFile)
+    return file

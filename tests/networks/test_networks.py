@@ -1,0 +1,177 @@
+"""Finding, checking and running the two networks. Small models of our own stand in where any will do."""
+
+import hashlib
+from dataclasses import replace
+
+import huggingface_hub
+import kaldi_native_fbank as knf
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+from meetings import make_meeting
+
+from sail import threads
+from sail.activity import posteriors as activity
+from sail.activity.network import SegmentationNetwork, _windows
+from sail.embedding.extractor import Embedder
+from sail.errors import SailError
+from sail.io.audio import AudioArray
+from sail.networks import models
+
+RATE = 16000
+
+
+def write_model(path, signature, body):
+    text = f'<ir_version: 8, opset_import: ["" : 17]> model {signature} {{ {body} }}'
+    onnx.save(onnx.parser.parse_model(text), path)
+    return path
+
+
+def peak_model(path, shape):
+    """An embedding model whose vector is the highest value in each mel bin."""
+    signature = f"(float[{shape}] any_name) => (float[B, D] other_name)"
+    return write_model(path, signature, "other_name = ReduceMax <axes = [1], keepdims = 0> (any_name)")
+
+
+class TestLocating:
+    @pytest.fixture
+    def hub(self, tmp_path, monkeypatch):
+        """A hub that is one file on disk, and the list of the downloads that were asked of it."""
+        file, calls = tmp_path / "cached.onnx", []
+        wanted = replace(models.DOWNLOADS["segmentation"], sha256=hashlib.sha256(b"right").hexdigest())
+        monkeypatch.setitem(models.DOWNLOADS, "segmentation", wanted)
+
+        def download(*_, **options):
+            calls.append(options)
+            file.write_bytes(b"right")
+            return str(file)
+
+        monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+        monkeypatch.setattr(
+            huggingface_hub, "try_to_load_from_cache", lambda *_, **__: str(file) if file.exists() else None
+        )
+        return file, calls
+
+    def test_a_model_is_downloaded_once_at_its_revision_with_no_token(self, hub):
+        file, calls = hub
+        assert models.locate("segmentation", None) == models.locate("segmentation", None) == file
+        revision = models.DOWNLOADS["segmentation"].revision
+        assert [(call["revision"], call["token"]) for call in calls] == [(revision, False)]
+
+    def test_a_damaged_copy_is_replaced(self, hub):
+        file, calls = hub
+        file.write_bytes(b"rig")
+        assert models.locate("segmentation", None).read_bytes() == b"right"
+        assert calls[0]["force_download"]
+
+    def test_other_bytes_than_the_pinned_ones_are_refused(self, hub):
+        with pytest.raises(SailError, match="wrong SHA-256"):
+            models.locate("embedding", None)
+
+    @pytest.mark.parametrize("name", models.DOWNLOADS)
+    def test_with_no_network_the_error_names_the_file_and_the_way_out(self, hub, monkeypatch, name):
+        def offline(*_, **__):
+            raise OSError("no route")
+
+        monkeypatch.setattr(huggingface_hub, "hf_hub_download", offline)
+        with pytest.raises(SailError) as raised:
+            models.locate(name, None)
+        for words in ("no route", models.DOWNLOADS[name].file, f"--{name}-model", "sail_plus"):
+            assert words in str(raised.value)
+
+    def test_a_given_file_must_exist(self, tmp_path):
+        with pytest.raises(SailError, match=r"absent\.onnx: no such file"):
+            models.locate("embedding", tmp_path / "absent.onnx")
+
+
+class TestSegmentation:
+    @pytest.mark.parametrize("hop", [250, 730, 1000])
+    @pytest.mark.parametrize("length", [0, 100, 159_999, 160_000, 160_001, 200_000, 320_000, 333_333])
+    def test_windows_hold_the_right_samples_and_cover_the_audio(self, hop, length):
+        samples = np.arange(length, dtype=np.float32)
+        cut = list(_windows(AudioArray(samples), hop))
+        starts = np.array([start for start, _ in cut])
+        for start, window in cut:
+            np.testing.assert_array_equal(window, samples[start * 160 :][:160_000])
+            assert start % activity.BLOCK == 0
+            assert len(window) > min(length, 160_000) - 1600
+        assert starts[0] == 0
+        assert set(np.diff(starts)) <= set(range(1, hop + 1))
+        assert starts[-1] * 160 + 160_000 >= length
+
+    @pytest.mark.parametrize(("seconds", "count"), [(5, 1), (30, 9), (125, 24), (600, 60)])
+    def test_short_recordings_get_closer_windows(self, tmp_path, seconds, count):
+        network = SegmentationNetwork(peak_model(tmp_path / "m.onnx", "B, 1, T"), 10.0, 24)
+        silent = network(AudioArray(np.zeros(seconds * RATE, np.float32)))
+        assert len(silent) == count
+        assert not activity.headcounts(silent, 0, seconds * 100).any()
+
+    def test_it_gives_the_models_own_probabilities_at_any_gain(self, segmentation_model):
+        samples = make_meeting(2, 40, seed=3).samples[: 10 * RATE]
+        loud = (samples * 0.1 / samples.std())[None, None]
+        expected = np.exp(
+            onnxruntime.InferenceSession(segmentation_model).run(None, {"input_values": loud})[0]
+        )
+        for gain, offset in ((1, 0), (1e-4, 0), (1, 0.3)):
+            found = SegmentationNetwork(segmentation_model, 10.0, 1)(AudioArray(samples * gain + offset))
+            np.testing.assert_allclose(found["classes"], expected, atol=0.01)
+
+    def test_threads_change_no_bit(self, segmentation_model):
+        network, audio = SegmentationNetwork(segmentation_model, 6.0, 1), make_meeting(2, 40, seed=3).audio
+        with threads.using(2):
+            spread = network(audio)
+        assert spread.tobytes() == network(audio).tobytes()
+
+    def test_a_file_that_is_no_such_model_is_refused(self, tmp_path):
+        (tmp_path / "page.onnx").write_text("<html>")
+        sound = AudioArray(np.sin(np.arange(RATE)))
+        for model, cause in (
+            (tmp_path / "page.onnx", "cannot load"),
+            (peak_model(tmp_path / "embedding.onnx", "B, T, 80"), "fails on input"),
+            (peak_model(tmp_path / "other.onnx", "B, 1, T"), "589 x 7"),
+        ):
+            with pytest.raises(SailError, match=f"{model.name}: not a usable segmentation model.*{cause}"):
+                SegmentationNetwork(model, 10.0, 1)(sound)
+
+
+class TestEmbedding:
+    @pytest.fixture
+    def pieces(self):
+        rng = np.random.default_rng(0)
+        sounds = [rng.normal(0, 0.1, 160 * frames + 240).astype(np.float32) for frames in (100, 60, 100, 200)]
+        return [(sound, np.arange(len(sound) // 160 - 1)) for sound in sounds]
+
+    @pytest.mark.parametrize(("shape", "bins"), [("B, T, 80", 80), ("1, T, 40", 40), ("B, T, F", 80)])
+    def test_any_model_gets_kaldis_filterbanks_less_their_mean(self, tmp_path, pieces, shape, bins):
+        options = knf.FbankOptions()
+        options.frame_opts.dither, options.mel_opts.num_bins = 0, bins
+        found = Embedder(peak_model(tmp_path / "m.onnx", shape))(pieces)
+        for vector, (sound, _) in zip(found, pieces, strict=True):
+            kaldi = knf.OnlineFbank(options)
+            kaldi.accept_waveform(RATE, (sound * 32768).tolist())
+            logs = np.array([kaldi.get_frame(t) for t in range(kaldi.num_frames_ready)])
+            expected = (logs - logs.mean(axis=0)).max(axis=0)
+            # The lowest bins of white noise are so weak after pre-emphasis that they feel the floor.
+            np.testing.assert_allclose(vector[12:] / vector[-1], expected[12:] / expected[-1], rtol=0.01)
+
+    def test_a_model_of_fixed_length_takes_pieces_of_any(self, tmp_path, pieces):
+        found = Embedder(peak_model(tmp_path / "m.onnx", "1, 150, 80"))(pieces)
+        np.testing.assert_allclose(np.linalg.norm(found, axis=1), np.ones(4), rtol=1e-5)
+
+    @pytest.mark.parametrize(
+        ("signature", "body", "cause"),
+        [
+            ("(float[B, T] x) => (float[B, T] y)", "y = Identity(x)", "three axes"),
+            ("(float[B, T, 400] x) => (float[B, T, 400] y)", "y = Identity(x)", "mel bins"),
+            ("(float[B, T, 80] x) => (float[B, T, 80] y)", "y = Identity(x)", "one vector"),
+            (
+                "(float[B, T, 80] x) => (float[B, 80] y)",
+                "z = Sqrt(x) y = ReduceMean <axes = [1], keepdims = 0> (z)",
+                "not finite",
+            ),
+        ],
+    )
+    def test_another_kind_of_model_is_refused(self, tmp_path, pieces, signature, body, cause):
+        with pytest.raises(SailError, match=f"m.onnx: not a usable embedding model.*{cause}"):
+            Embedder(write_model(tmp_path / "m.onnx", signature, body))(pieces)
