@@ -1,12 +1,15 @@
-"""Audio from standard input or a named pipe. Parts read a recording several times, and formats seek."""
+"""Audio that can be read only once is copied: parts read a recording several times, and formats seek."""
 
+import io
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
+from typing import IO
 
 from sail.errors import SailError
 from sail.io.audio import AudioFile
+from sail.io.mixing import Channel
 
 MAX_GIGABYTES = 10
 
@@ -20,19 +23,35 @@ def is_stream(path: Path) -> bool:
 
 
 @contextmanager
-def opened(path: Path, channel: int | None) -> Iterator[AudioFile]:
-    """A file as it is, and a stream through a temporary copy."""
-    if not is_stream(path):
-        yield AudioFile(path, channel)
+def opened(
+    source: Path | bytes | IO[bytes], channel: Channel = None, track: int | None = None
+) -> Iterator[AudioFile]:
+    """A file as it is. A pipe, bytes or an open file (from where it stands) go through a temporary copy."""
+    if isinstance(source, Path) and not is_stream(source):
+        yield AudioFile(source, channel, track=track)
         return
-    with tempfile.NamedTemporaryFile(prefix="sail-") as copy:
+    path = _path_for_messages(source)
+    with tempfile.TemporaryDirectory(prefix="sail-") as folder:
+        copy = Path(folder, "audio")
         try:
-            with path.open("rb") as stream:
+            with _reader(source) as stream, copy.open("wb") as file:
                 while chunk := stream.read(1 << 20):
-                    copy.write(chunk)
-                    if copy.tell() > MAX_GIGABYTES * 1e9:
+                    file.write(chunk)
+                    if file.tell() > MAX_GIGABYTES * 1e9:
                         raise SailError(f"{path}: longer than the limit of {MAX_GIGABYTES} GB for a pipe")
-            copy.flush()
         except OSError as error:
-            raise SailError(f"{path}: cannot copy it to {copy.name}: {error.strerror}") from error
-        yield AudioFile(path, channel, Path(copy.name))
+            raise SailError(f"{path}: cannot copy it to {copy}: {error.strerror or error}") from error
+        except (TypeError, ValueError) as error:
+            raise SailError(f"{path}: the file must be open for reading in binary mode ('rb')") from error
+        yield AudioFile(path, channel, copy, track)
+
+
+def _path_for_messages(source: Path | bytes | IO[bytes]) -> Path:
+    name = source if isinstance(source, Path) else getattr(source, "name", None)
+    return Path(name if isinstance(name, str | Path) else "audio")
+
+
+def _reader(source: Path | bytes | IO[bytes]) -> AbstractContextManager[IO[bytes]]:
+    if isinstance(source, Path):
+        return source.open("rb")
+    return io.BytesIO(source) if isinstance(source, bytes | bytearray | memoryview) else nullcontext(source)

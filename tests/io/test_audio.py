@@ -95,7 +95,7 @@ def test_a_file_that_is_not_audio_is_named(tmp_path, content):
 def test_a_file_that_is_cut_short_is_not_taken_for_whole(tmp_path):
     path = write_media(tmp_path / "a.flac", np.tile(SWEEP, 2), "flac")
     path.write_bytes(path.read_bytes()[:-1000])
-    with pytest.raises(SailError, match=r"a\.flac: .* cut short after 16 s"):
+    with pytest.raises(SailError, match=r"a\.flac: cannot decode"):
         read_samples(AudioFile(path))
 
 

@@ -1,0 +1,1 @@
+"""Using several microphones, with no knowledge of where they stand."""
