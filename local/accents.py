@@ -1,9 +1,12 @@
 """What the accent corpora share: from a table's clips to the recordings that are classified or plotted."""
 
 import hashlib
+import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +25,38 @@ class Clip(NamedTuple):
     name: str  # of its audio file, without the suffix
     speaker: str  # letters, digits and _
     accents: tuple[str, ...]  # every one whose definition it meets
+
+
+@dataclass
+class LeftOut:
+    """The rows of a table that give no clip. A slip of the keyboard must not shrink a class in silence."""
+
+    no_accent: int = 0
+    no_audio: int = 0
+    near_misses: list[str] = field(default_factory=list)  # those of `no_accent` that look like a slip
+
+    def add_unmatched(self, place: str, cell_and_values: Iterable[tuple[str, Sequence[str]]]) -> None:
+        """Count a row with no accent. Each pair is a cell, and the values that would have given it one."""
+        self.no_accent += 1
+        if slip := next((cell for cell, values in cell_and_values if _is_slip(cell, tuple(values))), None):
+            self.near_misses.append(f"{slip!r:.60} ({place.rpartition(', ')[2]})")
+
+    def notes(self) -> list[str]:
+        counts = {"with none of the accents": self.no_accent, "marked as having no audio": self.no_audio}
+        causes = [f"{count} {cause}" for cause, count in counts.items() if count]
+        notes = [f"Rows of the table that are left out: {', '.join(causes)}."] * bool(causes)
+        if self.near_misses:
+            notes.append(f"Left out, but perhaps only misspelt: {listing(self.near_misses)}.")
+        return notes
+
+
+@cache
+def _is_slip(cell: str, values: tuple[str, ...]) -> bool:
+    """Whether the cell is none of the values, but differs from one only in signs or in about one letter."""
+    letters = [re.sub(r"[\W_]", "", folded(text)) for text in (cell, *values)]
+    return folded(cell) not in map(folded, values) and bool(
+        get_close_matches(letters[0], letters[1:], 1, 0.85)
+    )
 
 
 def clip_name(cell: str) -> str:
@@ -71,7 +106,10 @@ class Selection:
             descriptions, classified, others, count("max_speakers", speakers), count("max_clips", clips)
         )
 
-    def dataset(self, clips: Iterable[Clip], find_audio: Callable[[str], Path | None]) -> Dataset:
+    def dataset(
+        self, clips: Iterable[Clip], left_out: LeftOut, find_audio: Callable[[str], Path | None]
+    ) -> Dataset:
+        """`left_out` is read last, so `clips` may fill it as it goes."""
         spoken: dict[str, dict[str, set[str]]] = {accent: defaultdict(set) for accent in self.descriptions}
         for clip in clips:
             for accent in clip.accents:
@@ -110,7 +148,7 @@ class Selection:
                 )
                 raise SailError(f"no recording of the class {accent} ({self.descriptions[accent]}): {why}")
         notes = [f"Left out for having more than one of the accents: {listing(mixed)}."] * bool(mixed)
-        return Dataset(dict(sets), tuple(missing), tuple(notes), tuple(census))
+        return Dataset(dict(sets), tuple(missing), (*notes, *left_out.notes()), tuple(census))
 
     def _members(self, spoken: Mapping[str, Mapping[str, object]]) -> tuple[dict[str, list[str]], list[str]]:
         """Each accent's speakers, and those who have two. A class goes before a plotted accent."""

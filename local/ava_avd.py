@@ -11,7 +11,7 @@ from pathlib import Path
 from sail.dataset import Dataset, Recording
 from sail.io.audio import AudioFile
 from sail.io.ids import safe_id
-from sail.io.speech import read_lab
+from sail.io.labels import read_lab
 from sail.io.text import read_lines
 from sail.scoring.regions import default_region
 

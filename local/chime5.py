@@ -19,7 +19,7 @@ from sail.turns import Annotation, Turn
 
 from . import settings
 from .documents import clock_seconds, read_json, speaker_name
-from .files import FileIndex, is_audio, only_audio
+from .files import FileIndex, is_audio, only, only_audio
 from .inventory import Missing, listing, required, take_stock, with_notes
 from .references import References
 
@@ -59,7 +59,7 @@ def prepare(
 
     def load(_: str, name: str) -> Recording:
         audio, device = _audio(index, name, mic)
-        file = index.find(f"transcriptions/{name}.json", f"{name}.json")
+        file = _transcript_file(index, name)
         if aligned:
             if file and read_transcript(file, device, keep_tags).edition == 5:
                 raise SailError(f"{file}: this is CHiME-5, but the alignments are on the clock of CHiME-6")
@@ -118,6 +118,13 @@ def read_transcript(path: Path, device: str, keep_tags: bool) -> Transcript:
         elif keep_tags or re.search(r"\w", _TAG.sub("", words)):
             transcript.spoken.append(Turn(start, end, speaker_name(utterance.get("speaker"), where)))
     return transcript
+
+
+def _transcript_file(index: FileIndex, session: str) -> Path | None:
+    """The copies of CHiME-7 and 8 also have `transcriptions_scoring/`, which lacks some utterances."""
+    files = index.named(f"{session}.json")
+    files = [file for file in files if "transcriptions" in map(str.casefold, file.parts[-3:-1])] or files
+    return only(files) if files else None
 
 
 def _checked_mic(mic: object) -> str:

@@ -13,7 +13,7 @@ from pathlib import Path
 from sail.dataset import Dataset
 from sail.errors import SailError
 
-from .accents import Clip, Selection, clip_name, definitions, texts
+from .accents import Clip, LeftOut, Selection, clip_name, definitions, texts
 from .files import FileIndex
 from .sheets import folded, read_sheet
 
@@ -37,20 +37,24 @@ def prepare(
     index = FileIndex(corpus_dirs)
     if not (path := index.find(f"en/{table}", str(table))):
         raise index.not_found(str(table))
-    return selection.dataset(_clips(path, labels), index.find_audio)
+    left_out = LeftOut()
+    return selection.dataset(_clips(path, labels, left_out), left_out, index.find_audio)
 
 
-def _clips(table: Path, labels: Mapping[str, list[str]]) -> Iterator[Clip]:
+def _clips(table: Path, labels: Mapping[str, list[str]], left_out: LeftOut) -> Iterator[Clip]:
     @cache
     def accents_of(cell: str) -> tuple[str, ...]:
         given = set(map(folded, _SEPARATOR.split(cell)))
         return tuple(accent for accent, own in labels.items() if given & set(map(folded, own)))
 
+    known = tuple(label for own in labels.values() for label in own)
     for place, cells in read_sheet(table, ["client_id", "path", "accents"], aliases={"accent": "accents"}):
-        if accents := accents_of(cells["accents"]):
-            if not (cells["client_id"] and cells["path"]):
-                raise SailError(f"{place}: the client_id or the path is empty")
-            speaker = hashlib.sha256(folded(cells["client_id"]).encode()).hexdigest()[
-                :12
-            ]  # it has 128 digits
-            yield Clip(clip_name(cells["path"]), speaker, accents)
+        if not (accents := accents_of(cells["accents"])):
+            left_out.add_unmatched(place, ((label, known) for label in _SEPARATOR.split(cells["accents"])))
+            continue
+        if not (cells["client_id"] and cells["path"]):
+            raise SailError(f"{place}: the client_id or the path is empty")
+        speaker = hashlib.sha256(
+            folded(cells["client_id"]).encode()
+        ).hexdigest()  # shorter than its 128 digits
+        yield Clip(clip_name(cells["path"]), speaker[:12], accents)

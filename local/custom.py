@@ -15,8 +15,8 @@ from sail.intervals import Intervals
 from sail.io.audio import MAX_HOURS, AudioFile
 from sail.io.data_dir import read_data_dir
 from sail.io.ids import distinct_ids, distinct_names, safe_id
+from sail.io.labels import read_lab
 from sail.io.rttm import read_rttm
-from sail.io.speech import read_lab
 from sail.io.stm import read_stm
 from sail.io.uem import read_uem
 from sail.turns import Annotation

@@ -20,7 +20,7 @@ from sail.errors import SailError
 from sail.intervals import Intervals
 from sail.io.audio import AudioFile
 from sail.io.ids import safe_id
-from sail.io.speech import read_lab
+from sail.io.labels import read_lab
 from sail.io.text import read_lines
 from sail.io.uem import read_uem
 
@@ -32,6 +32,8 @@ from .references import own_reference
 _LOOKED_FOR = "DIHARD recordings (flac/DH_*.flac with rttm/DH_*.rttm)"
 _ID = re.compile(r"DH_(?:(DEV|EVAL)_)?\d+", re.IGNORECASE)
 _MULTICHANNEL_ID = re.compile(r"S\d\d")  # II's tracks 3 and 4 are sessions of CHiME-5
+# The revised labels of II's child speech came after the challenge.
+_OTHER_FOLDERS = {"multichannel", "rttm_revised", "sad_revised"}
 _EDITIONS = {"1": "I", "2": "II", "3": "III"}
 _CATALOGUE = {
     ("1", "dev"): ("ldc2018e31", "ldc2019s09", "ldc2019s10"),
@@ -122,7 +124,7 @@ def _survey(index: FileIndex) -> dict[str, dict[tuple[str, str], Entry]]:
         edition, part = _place(file, name, index)
         return editions[edition][part, name.upper()]
 
-    single = [file for file in index.files if "multichannel" not in _folders(file, index.folders)]
+    single = [file for file in index.files if not _OTHER_FOLDERS & set(_folders(file, index.folders))]
     for file in single:
         kind = "audio" if is_audio(file) else file.suffix.casefold()
         if kind in ("audio", ".rttm", ".lab") and _ID.fullmatch(file.stem):

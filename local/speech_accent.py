@@ -12,7 +12,7 @@ from sail.dataset import Dataset
 from sail.errors import SailError
 from sail.io.ids import safe_id
 
-from .accents import Clip, Selection, clip_name, definitions, texts
+from .accents import Clip, LeftOut, Selection, clip_name, definitions, texts
 from .files import FileIndex
 from .sheets import folded, read_sheet
 
@@ -40,7 +40,8 @@ def prepare(
     index = FileIndex(corpus_dirs)
     if not (table := index.find(_TABLE)):
         raise index.not_found(_TABLE)
-    return selection.dataset(_clips(table, rules, index), index.find_audio)
+    left_out = LeftOut()
+    return selection.dataset(_clips(table, rules, index, left_out), left_out, index.find_audio)
 
 
 def _rule(name: str, value: object) -> Rule:
@@ -54,7 +55,7 @@ def _rule(name: str, value: object) -> Rule:
     }
 
 
-def _clips(table: Path, rules: Mapping[str, Rule], index: FileIndex) -> Iterator[Clip]:
+def _clips(table: Path, rules: Mapping[str, Rule], index: FileIndex, left_out: LeftOut) -> Iterator[Clip]:
     columns = dict.fromkeys(
         ["filename", "speakerid", *(column for rule in rules.values() for column in rule)]
     )
@@ -65,6 +66,7 @@ def _clips(table: Path, rules: Mapping[str, Rule], index: FileIndex) -> Iterator
         name = clip_name(cells["filename"])
         # A row that is marked as having no audio counts only if it has, and the file is nobody else's.
         if flag and (folded(cells["filename"]) in present or not index.find_audio(name)):
+            left_out.no_audio += 1
             continue
         # Also the sign of a row whose cells have slipped, as after a comma outside quotes.
         if not re.search(r"\d", cells["speakerid"]):
@@ -76,7 +78,11 @@ def _clips(table: Path, rules: Mapping[str, Rule], index: FileIndex) -> Iterator
             for accent, rule in rules.items()
             if all(folded(cells[column]) in values for column, values in rule.items())
         ]
-        if met and not name:
+        if not met:
+            wanted = ((cells[column], values) for rule in rules.values() for column, values in rule.items())
+            left_out.add_unmatched(place, wanted)
+            continue
+        if not name:
             raise SailError(f"{place}: the filename is empty")
         # A spreadsheet may have written 1009 as 1,009 or 1009.0.
         digits = re.sub(r"[.,]0{1,2}$|(?<=\d)[.,'\s](?=\d{3}\b)", "", cells["speakerid"])

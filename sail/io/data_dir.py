@@ -4,15 +4,17 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from sail import intervals
 from sail.dataset import Recording
 from sail.errors import SailError
-from sail.io.audio import MAX_HOURS, AudioFile, AudioPipe
+from sail.io.audio import AudioFile, AudioPipe
 from sail.io.rttm import format_rttm
-from sail.io.text import Line, read_lines
+from sail.io.segments import read_segments
+from sail.io.text import Line, read_table
 from sail.io.uem import format_uem
 from sail.turns import Turn
 
@@ -28,31 +30,33 @@ class DataDir(NamedTuple):
 
 
 def read_data_dir(folder: Path) -> DataDir:
-    """wav.scp and, where they exist, segments and utt2spk. No command is run and no audio is opened."""
+    """wav.scp and, where they exist, segments and utt2spk. No command is run and no audio is opened.
+
+    A recording whose segments all name one channel is that channel. Any other keeps all its channels.
+    """
     audio = read_wav_scp(folder / "wav.scp")
     if not (folder / "segments").exists():
         return DataDir(audio, {}, False)
-    utterances = _table(folder / "segments", "utterance recording start end", 4, 5)
-    has_table = (folder / "utt2spk").exists()
-    speakers = _table(folder / "utt2spk", "utterance speaker", 2, 2) if has_table else {}
-    segments = defaultdict(list)
+    table = folder / "utt2spk"
+    speakers = read_table(table, "utterance speaker", 2, 2) if table.exists() else None
+    segments, channels = defaultdict(list), defaultdict(set)
     has_speakers = False
-    for utterance, line in utterances.items():
-        if has_table and utterance not in speakers:
-            raise line.error(f"{folder / 'utt2spk'} has no line for this utterance")
-        recording, speaker = line.fields[1], speakers[utterance].fields[1] if has_table else utterance
-        if line.fields[3] == "-1":  # to the end of the audio
-            span = line.seconds(line.fields[2], "start"), MAX_HOURS * 3600.0
-        else:
-            span = line.span(2)
-        segments[recording].append(Turn(*span, speaker))
+    for utterance, recording, start, end, channel in read_segments(folder / "segments"):
+        if speakers is not None and utterance not in speakers:
+            raise SailError(f"{table}: no line for this utterance of segments: {utterance[:120]!r}")
+        speaker = utterance if speakers is None else speakers[utterance].fields[1]
+        segments[recording].append(Turn(start, end, speaker))
+        channels[recording].add(channel)
         has_speakers |= speaker not in (utterance, recording)
+    for recording, named in channels.items():
+        if recording in audio and len(named) == 1 and None not in named:
+            audio[recording] = replace(audio[recording], channel=named.pop())
     return DataDir(audio, dict(segments), has_speakers)
 
 
 def read_wav_scp(path: Path) -> dict[str, AudioFile | AudioPipe]:
     """The only place where text becomes a command: a line that the user ended with a pipe sign."""
-    return {key: _source(line) for key, line in _table(path, "recording path, or command |", 2).items()}
+    return {key: _source(line) for key, line in read_table(path, "recording path, or command |", 2).items()}
 
 
 def is_plain_scp_path(path: Path) -> bool:
@@ -99,16 +103,6 @@ def format_table(rows: Mapping[str, object]) -> str:
 def _is_writable(path: Path) -> bool:
     """Spaces inside are allowed here, since the work folder may have one and Kaldi's programs read them."""
     return path.is_absolute() and str(path).isprintable() and not _SPECIAL_ENDING.search(str(path))
-
-
-def _table(path: Path, layout: str, least: int, most: int | None = None) -> dict[str, Line]:
-    rows: dict[str, Line] = {}
-    for line in read_lines(path):
-        line.require(layout, least, most)
-        first = rows.setdefault(line.fields[0], line)
-        if first.fields != line.fields:
-            raise line.error(f"line {first.number} has the same key")
-    return rows
 
 
 def _source(line: Line) -> AudioFile | AudioPipe:

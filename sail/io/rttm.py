@@ -12,13 +12,15 @@ from sail.turns import Annotation, Mark, Turn
 
 logger = logging.getLogger(__name__)
 
-_LAYOUT = "type recording channel onset duration <NA> <NA> speaker <NA> [<NA>]"
+_LAYOUT = "type recording channel onset duration <NA> <NA> speaker [<NA> <NA>]"
+_SHIFTED = f"expected `{_LAYOUT}` (has a name a space in it? Write _ for it)"
 # The kinds of mark, each with a subtype that md-eval accepts for it.
 _SUBTYPES = {"NOSCORE": "<NA>", "NON-LEX": "other", "LEXEME": "lex", "SEGMENT": "<NA>"}
 # Like SEGMENT, these only widen the region that is scored when there is no UEM.
 _METADATA = ("SU", "EDIT", "FILLER", "IP", "CB", "A/P")
 _IGNORED = ("SPKR-INFO", "NON-SPEECH", "NO_RT_METADATA")
-_ABSENT = re.compile(r"<?n/?a>?|nan|none|null|-", re.IGNORECASE)
+# As programs write an empty field. `Na` and `Nan` are names.
+_ABSENT = re.compile(r"(?i:<n/?a>|n/a|none|null)|NA|na|NAN|NaN|nan|-")
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)(e[-+]?\d+)?\*?", re.IGNORECASE)
 
 
@@ -27,17 +29,20 @@ def read_rttm(path: Path) -> dict[str, Annotation]:
     turns: dict[str, list[Turn]] = defaultdict(list)
     marks: dict[str, list[Mark]] = defaultdict(list)
     channels: dict[str, set[str]] = defaultdict(set)
+    turn_lines = []
     for line in read_lines(path):
-        line.require(_LAYOUT, 9, 16)  # more are two records, from files joined without a last newline
+        line.require(_LAYOUT, 8, 16)  # more are two records, from files joined without a last newline
         kind, recording, channel = line.fields[0].upper(), line.fields[1], line.fields[2]
         if kind == "SPEAKER":
             start, end = _times(line)
             turns[recording].append(Turn(start, end, _speaker(line)))
             channels[recording].add(channel.lower())
+            turn_lines.append(line)
         elif kind in _SUBTYPES or kind in _METADATA:
             marks[recording].append(Mark(*_times(line), kind if kind in _SUBTYPES else "SEGMENT"))
         elif kind not in _IGNORED:
             raise line.error(f"unknown record type {line.fields[0][:40]!r}; a turn starts with SPEAKER")
+    _check_numbered_names(turn_lines)
     if pooled := [recording for recording, used in channels.items() if len(used) > 1]:
         logger.warning("%s: the channels of %s are taken as one recording", path, ", ".join(pooled))
     return {name: Annotation(tuple(turns[name]), tuple(marks[name])) for name in [*{**turns, **marks}]}
@@ -71,10 +76,29 @@ def _times(line: Line) -> tuple[float, float]:
 
 def _speaker(line: Line) -> str:
     """Field 8, unless the fields around it show that a name with a space in it has shifted them."""
-    subtype, speaker, confidence = line.fields[6:9]
-    if subtype == confidence == "<NA>":
-        return speaker
-    is_confidence = _ABSENT.fullmatch(confidence) or (_NUMBER.fullmatch(confidence) and len(line.fields) < 11)
+    subtype, speaker, confidence = line.fields[6], line.fields[7], _confidence(line)
+    is_confidence = _ABSENT.fullmatch(confidence) or (
+        _NUMBER.fullmatch(confidence)
+        and len(line.fields) < 11
+        and speaker != "<NA>"
+        and (confidence in ("0", "1") or not confidence.isdecimal())  # a probability, and not `Speaker 2`
+    )
     if not (_ABSENT.fullmatch(subtype) and is_confidence):
-        raise line.error(f"expected `{_LAYOUT}` (has a name a space in it?)")
+        raise line.error(_SHIFTED)
     return speaker
+
+
+def _check_numbered_names(lines: Sequence[Line]) -> None:
+    """`Speaker 0` and `Speaker 1` look like one speaker with two confidences. Real ones have fractions."""
+    confidences = {_confidence(line) for line in lines}
+    if any(_NUMBER.fullmatch(confidence) for confidence in confidences - {"0", "1"}):
+        return
+    numbers: dict[tuple[str, str], str] = {}
+    for line in lines:
+        number = _confidence(line) if _confidence(line).isdecimal() else ""
+        if numbers.setdefault((line.fields[1], line.fields[7]), number) != number:
+            raise line.error(_SHIFTED)
+
+
+def _confidence(line: Line) -> str:
+    return line.fields[8] if len(line.fields) > 8 else "<NA>"

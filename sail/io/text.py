@@ -75,6 +75,17 @@ def read_lines(path: Path, comments: tuple[str, ...] = ("#", ";")) -> Iterator[L
             )
 
 
+def read_table(path: Path, layout: str, least: int, most: int | None = None) -> dict[str, Line]:
+    """The lines of a Kaldi table, by their first field. Only a line that is repeated may repeat a key."""
+    rows: dict[str, Line] = {}
+    for line in read_lines(path):
+        line.require(layout, least, most)
+        first = rows.setdefault(line.fields[0], line)
+        if first.fields != line.fields:
+            raise line.error(f"line {first.number} has the same key")
+    return rows
+
+
 def format_seconds(seconds: float) -> str:
     """Three decimals, or up to six where the time needs them."""
     text = f"{seconds + 0.0:.6f}"

@@ -11,8 +11,9 @@ from sail import intervals
 from sail.errors import SailError
 from sail.io.data_dir import read_data_dir, read_wav_scp
 from sail.io.ids import distinct_ids, safe_id
+from sail.io.labels import read_lab
 from sail.io.rttm import format_rttm, read_rttm
-from sail.io.speech import read_lab, read_speech
+from sail.io.speech import read_speech
 from sail.io.stm import read_stm
 from sail.io.uem import format_uem, read_uem
 from sail.scoring.corpus import score
@@ -154,7 +155,11 @@ SPEAKER réunion 1 1 1 <NA> <NA> Zoë <NA> <NA>
 @pytest.mark.parametrize(
     ("read", "line", "cause"),
     [
-        (read_rttm, "SPEAKER a 1 0 1 <NA> <NA> x", "found 8 fields"),
+        (read_rttm, "SPEAKER a 1 0 1 <NA> <NA>", "found 7 fields"),
+        (read_rttm, "SPEAKER a 1 0 1 <NA> x <NA>", "expected"),
+        (read_rttm, "SPEAKER a 1 0 1 <NA> <NA> Li Na <NA>", "a space in it"),
+        (read_rttm, "SPEAKER a 1 0 1 <NA> <NA> Mary Ann", "a space in it"),
+        (read_rttm, "SPEAKER take 2 1 0 1 <NA> <NA> 0", "a space in it"),
         (read_rttm, "SPEAKER a 1 0,5 1 <NA> <NA> x <NA> <NA>", "decimal point"),
         (read_rttm, "SPEAKER a 1 0:05 1 <NA> <NA> x <NA> <NA>", "not a number"),
         (read_rttm, "SPEAKER a 1 0 -1 <NA> <NA> x <NA> <NA>", "negative"),
@@ -169,8 +174,10 @@ SPEAKER réunion 1 1 1 <NA> <NA> Zoë <NA> <NA>
         (read_uem, "a 1 10 5", "before the start"),
         (read_stm, "a 1 Mary Ann 0 1 hello", "not a number"),
         (read_lab, "0 12300000 speech", "from 0 to"),
+        (read_lab, "0 4500000 speech", "HTK's units"),
         (read_lab, "#VALUE!\t2.75", "a spreadsheet's error"),
         (lambda path: read_speech(path, ["a"]), "start end label", "not a line of an RTTM, of a UEM, or"),
+        (lambda path: read_speech(path, ["a"]), "u rec 0 -2", "negative"),
         (read_wav_scp, "a", "found 1 field"),
         (read_wav_scp, "a |", "no command"),
         (read_wav_scp, "a wav.ark:17", "offsets"),
@@ -180,6 +187,55 @@ SPEAKER réunion 1 1 1 <NA> <NA> Zoë <NA> <NA>
 def test_a_broken_line_is_reported_with_its_file_and_number(tmp_path, read, line, cause):
     with pytest.raises(SailError, match=f"file, line 3: .*{cause}"):
         read(saved(tmp_path, f"# a comment\n\n{line}\n"))
+
+
+@pytest.mark.parametrize("tail", ["", " <NA>", " <NA> <NA>"])
+@pytest.mark.parametrize("numbers", [("1", "2"), ("0", "1"), ("00", "01"), ("1", "")])
+def test_numbered_names_with_a_space_are_never_one_speaker(tmp_path, numbers, tail):
+    text = "".join(f"SPEAKER x 1 0 5 <NA> <NA> Speaker {number}{tail}\n" for number in numbers)
+    with pytest.raises(SailError, match=r"file, line [12]: .*a space in it"):
+        read_rttm(saved(tmp_path, text))
+
+
+@pytest.mark.parametrize("tails", [("", "", ""), ("1", "1", "1"), ("1 <NA>", "0 <NA>", "0.25 <NA>")])
+def test_a_line_may_end_after_the_speaker_or_give_a_confidence(tmp_path, tails):
+    lines = zip(("ann", "ann", "bo"), tails, strict=True)
+    text = "".join(f"SPEAKER x 1 0 5 <NA> <NA> {who} {tail}\n" for who, tail in lines)
+    assert [turn.speaker for turn in read_rttm(saved(tmp_path, text))["x"].turns] == ["ann", "ann", "bo"]
+
+
+def test_audacitys_frequency_rows_are_passed_over(tmp_path):
+    text = "5.0\t9.0\tann\n\\\t120.5\t3400.0\n12.0\t15.0\tbo\n\\\t-1.000000\t-1.000000\n"
+    assert listed(read_speech(saved(tmp_path, text, "a.txt"), ["rec"])) == {"rec": [[5, 9], [12, 15]]}
+
+
+NOT_SPEECH = (
+    "[noise];<sil>;applause;(Laughter);{cough};!SIL;NO_SPEECH;not speech;<non-speech>;noEnergy;h#;Music 2;"
+    "background noise;[door slams];[noise] [laughs];♪♪"
+)
+SPEECH = (
+    ";speech;ann;2;[Speaker 1];[inaudible];<unk>;<SPOKEN_NOISE>;SPEECH_WITH_MUSIC;[laughs] Yes;I like music;"
+    "[speech over music];audience;李明"
+)
+
+
+def test_labels_that_are_not_speech(tmp_path):
+    labels = [*NOT_SPEECH.split(";"), *SPEECH.split(";")]
+    text = "".join(f"{at}\t{at}.5\t{label}\n" for at, label in enumerate(labels))
+    assert [labels[int(start)] for start, _ in read_lab(saved(tmp_path, text))] == SPEECH.split(";")
+    text = "SPEAKER x 1 0 1 <NA> <NA> music\nSPEAKER x 1 1 1 <NA> <NA> ann\n"
+    assert listed(read_speech(saved(tmp_path, text), ["x"])) == {"x": [[1, 2]]}
+
+
+@pytest.mark.parametrize("name", ["segments", "dev.segments", "speech.txt"])
+@pytest.mark.parametrize("end", ["-1", "-1.00"])
+def test_kaldis_segments_as_speech_regions(tmp_path, name, end):
+    path = saved(tmp_path, f"u0 other 7 {end}\nu1 rec 1 2 0\nu2 rec 4 5 1\n", name)
+    found = listed(read_speech(path, ["rec", "other"]))
+    assert found == {"rec": [[1, 2], [4, 5]], "other": [[7, 24 * 3600]]}
+    assert listed(read_speech(path, ["rec"], channel=1)) == {"rec": [[4, 5]]}
+    with pytest.raises(SailError, match="line 2: the channel 'A'"):
+        read_speech(saved(tmp_path, "u1 rec 1 2\nu2 rec 4 5 A\n", name), ["rec"])
 
 
 def test_what_is_written_reads_back(tmp_path):

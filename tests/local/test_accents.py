@@ -147,3 +147,20 @@ def test_a_damaged_table_gives_a_result_or_our_own_error(tmp_path, at, cut, inse
 def test_rows_of_the_real_archive(shared):
     dataset = prepare(speech_accent, [shared / "data/accents"])
     assert Counter(each.label for each in recordings(dataset)) == {"us": 60, "uk": 34, "south_asia": 19}
+
+
+@pytest.mark.parametrize("slip", ["english.", "'english'", "englsh"])
+def test_rows_that_are_left_out_are_counted_and_slips_are_named(slip, tmp_path):
+    clean = archive(tmp_path, ARCHIVE)
+    counted = "Rows of the table that are left out: {} with none of the accents, 1 marked as having no audio."
+    assert clean.notes == (counted.format(1),)
+    slipped = archive(tmp_path, ARCHIVE.replace("english3,english", f"english3,{slip}"))
+    assert slipped.notes == (counted.format(2), f"Left out, but perhaps only misspelt: {slip!r} (line 7).")
+
+
+def test_common_voices_rows_that_are_left_out(tmp_path):
+    notes = release(tmp_path, COMMON_VOICE.replace("English,Midwestern", "English.,Midwestern")).notes
+    assert notes[1:] == (
+        "Rows of the table that are left out: 2 with none of the accents.",
+        "Left out, but perhaps only misspelt: 'United States English.' (line 3).",
+    )

@@ -50,6 +50,11 @@ def test_chime6_skips_the_opening_and_can_drop_tags(tmp_path):
     assert rounded(dropped.sets["test"][0]) == [*talk("P05", "P06"), (32, 33, "P08")]
 
 
+def test_the_transcripts_for_scoring_words_are_passed_over(tmp_path):
+    put(party(tmp_path), {"transcriptions_scoring/dev/S02.json": "[]", "devices/dev/S02.json": "{}"})
+    assert rounded(prepare("chime5", tmp_path).sets["dev"][0]) == talk("P05", "P06")
+
+
 def test_the_real_forced_alignments(shared, tmp_path):
     folder = shared / "data/formats/chime6"
     put(tmp_path, {f"{session}_U06.CH1.wav": b"" for session in ("S01", "S02", "S09", "S21")})

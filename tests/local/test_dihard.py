@@ -1,6 +1,7 @@
 import pytest
 from miniatures import Run, ids, lab, meeting, prepare, put, rounded, rttm, talk
 
+from sail import intervals
 from sail.errors import SailError
 from sail.io.audio import write_audio
 
@@ -50,6 +51,8 @@ def second(folder):
         files = {
             "data/single_channel/uem/all.uem": uem(name),
             f"data/single_channel/uem/{domain}.uem": uem(name),
+            f"data/single_channel/rttm_revised/{name}.rttm": rttm(name, talk("X", "Y")),
+            f"data/single_channel/sad_revised/{name}.lab": "0 1 speech\n",
             "data/multichannel/rttm/S02_U01.rttm": rttm("S02_U01", talk()),
             "data/multichannel/uem/all.uem": uem("S02_U01"),
             "docs/sources.tbl": f"{name}\teng\t{domain.upper()}\tSOURCE\nS02_U01\teng\tdinner\tCHIME5\n",
@@ -84,6 +87,8 @@ def test_second_edition_joins_packages_and_keeps_sets_apart(tmp_path):
         (("child",), talk(), REGIONS),
         (("meeting",), talk("C", "D"), REGIONS),
     ]
+    (given,) = prepare("dihard", tmp_path, given_speech=True).sets["test"]
+    assert given.speech.tolist() == intervals.union([turn[:2] for turn in talk()]).tolist()
     assert dataset.notes[0].startswith("DIHARD II, full set, track 2")
     assert "This copy has 2 of the 192 recordings of the published dev set." in dataset.notes
     assert ids(prepare("dihard", tmp_path / "dihard_2_eval/data/single_channel")) == {"test": ["DH_0001"]}
