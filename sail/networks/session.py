@@ -1,68 +1,65 @@
-"""An ONNX model with one input, run on one thread.
+"""A model file, ready to run as the settings say."""
 
-Callers spread whole inputs over threads instead, so that no sum depends on how many there are.
-"""
-
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-
-import numpy as np
+from threading import Lock
 
 from sail.arrays import Floats
 from sail.errors import SailError
+from sail.networks import cache
+from sail.networks.engine import Engine, ModelError
+from sail.networks.runtime import Runtime
+from sail.settings import shipped
+
+# Inputs in a batch. On the CPU, a few reuse the weights while their activations still fit the cache.
+_BATCH_SIZES = {"cpu": 4, "cuda": 64}
+
+_opening = Lock()  # so that threads do not each load the same model
 
 
 class Session:
-    def __init__(self, path: Path, role: str) -> None:
-        import onnxruntime
+    """`form` names what runs, for the key of a stored result."""
 
+    def __init__(self, path: Path, role: str, runtime: Runtime) -> None:
         self._path, self._role = path, role
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level = 4  # a failure is reported once, as an exception
-        options.enable_mem_pattern = False  # it would keep a plan for every length of input
-        try:
-            self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
-        except Exception as error:  # onnxruntime's errors share no class
-            raise self.misfit(f"onnxruntime cannot load it ({_first_line(error)})") from error
-        inputs = self._session.get_inputs()
-        if len(inputs) != 1 or len(inputs[0].shape) != 3 or inputs[0].type != "tensor(float)":
-            found = ", ".join(f"{each.type} {each.shape}" for each in inputs)
-            raise self.misfit(f"it takes {found}, not one float tensor with three axes")
-        self._input = inputs[0].name
-        self.input_shape = _sizes(inputs[0].shape)
+        with self.naming_the_file():
+            self._engine, self.form = Engine(path, runtime.device), f"float on {runtime.device}"
+        self.input_shape, self.metadata = self._engine.input_shape, self._engine.metadata
+        self.batch_size = 1 if self.input_shape[0] else _BATCH_SIZES[runtime.device]
 
     def __call__(self, batch: Floats) -> list[Floats]:
         """Every output of the model."""
-        try:
-            outputs = self._session.run(None, {self._input: np.ascontiguousarray(batch, np.float32)})
-        except Exception as error:
-            raise self.misfit(f"it fails on input of shape {batch.shape} ({_first_line(error)})") from error
-        return [np.asarray(output) for output in outputs]
+        with self.naming_the_file():
+            return self._engine(batch)
 
     def misfit(self, cause: str) -> SailError:
         return SailError(f"{self._path}: not a usable {self._role} model: {cause}")
 
+    @contextmanager
+    def naming_the_file(self) -> Iterator[None]:
+        try:
+            yield
+        except ModelError as error:
+            raise self.misfit(str(error)) from error
 
-def open_session(path: Path, role: str) -> Session:
+
+def open_session(path: Path, role: str, runtime: Runtime | None = None) -> Session:
     """A session that is shared by all recordings, until the file changes."""
     try:
-        status = path.stat()
+        stamp = cache.stamp(path)
     except OSError as error:
         raise SailError(f"{path}: cannot read the {role} model: {error.strerror}") from error
-    return _session(path.absolute(), role, status.st_size, status.st_mtime_ns)
+    with _opening:
+        return _session(path.absolute(), role, runtime or shipped(Runtime), stamp)
+
+
+def running_form(path: Path, role: str, runtime: Runtime | None = None) -> str:
+    """Which form of a model runs on this machine, for the key of a stored result."""
+    return open_session(path, role, runtime).form
 
 
 @lru_cache(maxsize=4)
-def _session(path: Path, role: str, *_version: int) -> Session:
-    return Session(path, role)
-
-
-def _sizes(shape: list[int | str | None]) -> list[int | None]:
-    """None stands for an axis of any size."""
-    return [size if isinstance(size, int) else None for size in shape]
-
-
-def _first_line(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0]
+def _session(path: Path, role: str, runtime: Runtime, _stamp: tuple[int, ...]) -> Session:
+    return Session(path, role, runtime)

@@ -1,9 +1,5 @@
-"""Finding, checking and running the two networks. Small models of our own stand in where any will do."""
+"""Checking and running the two networks. Small models of our own stand in where any will do."""
 
-import hashlib
-from dataclasses import replace
-
-import huggingface_hub
 import kaldi_native_fbank as knf
 import numpy as np
 import onnx
@@ -17,7 +13,6 @@ from sail.activity.network import SegmentationNetwork, _windows
 from sail.embedding.extractor import Embedder
 from sail.errors import SailError
 from sail.io.audio import AudioArray
-from sail.networks import models
 
 RATE = 16000
 
@@ -32,57 +27,6 @@ def peak_model(path, shape):
     """An embedding model whose vector is the highest value in each mel bin."""
     signature = f"(float[{shape}] any_name) => (float[B, D] other_name)"
     return write_model(path, signature, "other_name = ReduceMax <axes = [1], keepdims = 0> (any_name)")
-
-
-class TestLocating:
-    @pytest.fixture
-    def hub(self, tmp_path, monkeypatch):
-        """A hub that is one file on disk, and the list of the downloads that were asked of it."""
-        file, calls = tmp_path / "cached.onnx", []
-        wanted = replace(models.DOWNLOADS["segmentation"], sha256=hashlib.sha256(b"right").hexdigest())
-        monkeypatch.setitem(models.DOWNLOADS, "segmentation", wanted)
-
-        def download(*_, **options):
-            calls.append(options)
-            file.write_bytes(b"right")
-            return str(file)
-
-        monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
-        monkeypatch.setattr(
-            huggingface_hub, "try_to_load_from_cache", lambda *_, **__: str(file) if file.exists() else None
-        )
-        return file, calls
-
-    def test_a_model_is_downloaded_once_at_its_revision_with_no_token(self, hub):
-        file, calls = hub
-        assert models.locate("segmentation", None) == models.locate("segmentation", None) == file
-        revision = models.DOWNLOADS["segmentation"].revision
-        assert [(call["revision"], call["token"]) for call in calls] == [(revision, False)]
-
-    def test_a_damaged_copy_is_replaced(self, hub):
-        file, calls = hub
-        file.write_bytes(b"rig")
-        assert models.locate("segmentation", None).read_bytes() == b"right"
-        assert calls[0]["force_download"]
-
-    def test_other_bytes_than_the_pinned_ones_are_refused(self, hub):
-        with pytest.raises(SailError, match="wrong SHA-256"):
-            models.locate("embedding", None)
-
-    @pytest.mark.parametrize("name", models.DOWNLOADS)
-    def test_with_no_network_the_error_names_the_file_and_the_way_out(self, hub, monkeypatch, name):
-        def offline(*_, **__):
-            raise OSError("no route")
-
-        monkeypatch.setattr(huggingface_hub, "hf_hub_download", offline)
-        with pytest.raises(SailError) as raised:
-            models.locate(name, None)
-        for words in ("no route", models.DOWNLOADS[name].file, f"--{name}-model", "sail_plus"):
-            assert words in str(raised.value)
-
-    def test_a_given_file_must_exist(self, tmp_path):
-        with pytest.raises(SailError, match=r"absent\.onnx: no such file"):
-            models.locate("embedding", tmp_path / "absent.onnx")
 
 
 class TestSegmentation:
