@@ -1,17 +1,18 @@
 """One recipe in one work folder: where its files go, and how its stored results get made."""
 
-import fcntl
 import logging
 import os
 from argparse import Namespace
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, fields
 from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
+
+from filelock import FileLock, Timeout
 
 from sail.errors import OutputError, SailError
 from sail.io.atomic import PARTIAL_SUFFIX
@@ -85,19 +86,19 @@ class Workspace:
 @contextmanager
 def opened(request: Request) -> Iterator[Workspace]:
     folder = request.exp_folder
-    try:
-        for root in (request.data_folder, folder):
-            root.mkdir(parents=True, exist_ok=True)
-            (root / OUTPUT_MARKER).open("a").close()
-        lock = (folder / OUTPUT_MARKER).open("a")
-    except OSError as error:
-        raise OutputError(f"cannot write {error.filename}: {error.strerror}") from error
-    with lock:
+    lock = FileLock(folder / "log" / "run.lock")
+    with ExitStack() as held:
         try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            log.info(f"waiting for another run in {folder} to end")
-            fcntl.flock(lock, fcntl.LOCK_EX)
+            for root in (request.data_folder, folder):
+                root.mkdir(parents=True, exist_ok=True)
+                (root / OUTPUT_MARKER).open("a").close()
+            try:
+                held.enter_context(lock.acquire(blocking=False))
+            except Timeout:
+                log.info(f"waiting for another run in {folder} to end")
+                held.enter_context(lock.acquire())
+        except OSError as error:
+            raise OutputError(f"cannot write {error.filename}: {error.strerror}") from error
         for root in (request.data_folder, folder):
             for left_by_a_crash in root.rglob(f".{'[0-9a-f]' * 32}{PARTIAL_SUFFIX}"):
                 left_by_a_crash.unlink(missing_ok=True)

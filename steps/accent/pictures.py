@@ -16,7 +16,7 @@ from sail.settings import instantiate
 from ..cache.features import FrontEnd
 from ..cache.fingerprints import code_digest, part_digest
 from ..cache.pictures import StoredPicture
-from ..cache.store import Bench
+from ..cache.store import Cache
 from ..corpus.entries import Entry
 from .stored import Material
 
@@ -44,45 +44,45 @@ class CorpusPicture(StoredPicture):
         )
         self.subject = subject
 
-    def compute(self, bench: Bench) -> bytes:
-        return bytes(getattr(self, f"_{self.subject}")(bench))
+    def compute(self, cache: Cache) -> bytes:
+        return bytes(getattr(self, f"_{self.subject}")(cache))
 
-    def _front_end(self, bench: Bench) -> bytes:
+    def _front_end(self, cache: Cache) -> bytes:
         from sail.plots.accents import front_end_png
 
-        return front_end_png(instantiate(self.front_end.part), self._example(bench, 0))
+        return front_end_png(instantiate(self.front_end.part), self._example(cache, 0))
 
-    def _differences(self, bench: Bench) -> bytes:
+    def _differences(self, cache: Cache) -> bytes:
         from sail.plots.accents import differences_png
 
-        examples = [self._example(bench, label) for label in range(len(self.accents))]
-        return differences_png(examples, self._mean_cepstra(bench), self._speaker_labels, self.accents)
+        examples = [self._example(cache, label) for label in range(len(self.accents))]
+        return differences_png(examples, self._mean_cepstra(cache), self._speaker_labels, self.accents)
 
-    def _pca(self, bench: Bench) -> bytes:
+    def _pca(self, cache: Cache) -> bytes:
         from sail.plots.accents import pca_png
 
-        classifier, utterances = instantiate(self.density), self.material.utterances(bench)
+        classifier, utterances = instantiate(self.density), self.material.utterances(cache)
         mixture = classifier.mixture(utterances, min(classifier.coefficients))
         views = {
-            "PCA of mean MFCCs": self._mean_cepstra(bench),
+            "PCA of mean MFCCs": self._mean_cepstra(cache),
             "PCA of GMM density vectors": self._by_speaker(classifier.vectors(mixture, utterances)),
         }
         return pca_png(views, self._speaker_labels, self.accents)
 
-    def _example(self, bench: Bench, label: int) -> "Example":
+    def _example(self, cache: Cache, label: int) -> "Example":
         """The first seconds of speech of the accent's first recording."""
         from sail.plots.accents import Example
 
         stored = self.material.speech[int((self.material.truth.labels == label).argmax())].features
-        features = bench.get(stored)
+        features = cache.get(stored)
         start = int(clear_speech(features.log_energy).argmax()) / FRAME_RATE
         assert isinstance(stored.audio, AudioFile)
         samples = read_samples(Excerpt(stored.audio, start, start + _SHOWN_SECONDS))
         frames = Utterance.of(features).frames[: _SHOWN_SECONDS * FRAME_RATE]
         return Example(f"{self.accents[label]}, {stored.id}", samples, frames)
 
-    def _mean_cepstra(self, bench: Bench) -> Floats:
-        each = (bench.get(speech.features) for speech in self.material.speech)
+    def _mean_cepstra(self, cache: Cache) -> Floats:
+        each = (cache.get(speech.features) for speech in self.material.speech)
         return self._by_speaker(
             np.array([one.frames[clear_speech(one.log_energy)].mean(axis=0) for one in each])
         )

@@ -15,7 +15,7 @@ from sail.settings import instantiate
 
 from ..cache.features import FrontEnd, StoredFeatures
 from ..cache.fingerprints import code_digest, digest, part_digest
-from ..cache.store import Bench, Stored
+from ..cache.store import Cache, Stored
 from ..corpus.entries import Entry
 
 Item = TypeVar("Item")
@@ -30,14 +30,14 @@ class StoredSpeech(Stored[int]):
         self.features = StoredFeatures(entry, front_end)
         super().__init__(entry.audio_key, self.features.key, code_digest(Utterance.__module__))
 
-    def compute(self, bench: Bench) -> int:
+    def compute(self, cache: Cache) -> int:
         try:
-            return len(self.utterance(bench).frames)
+            return len(self.utterance(cache).frames)
         except SailError as error:
             raise SailError(f"{self.features.audio}: {error}") from error
 
-    def utterance(self, bench: Bench) -> Utterance:
-        return Utterance.of(bench.get(self.features))
+    def utterance(self, cache: Cache) -> Utterance:
+        return Utterance.of(cache.get(self.features))
 
 
 class Truth(NamedTuple):
@@ -63,9 +63,9 @@ class Material:
         )
         self.key = digest([each.key for each in self.speech], np.array(self.truth).tolist())
 
-    def utterances(self, bench: Bench, chosen: Ints | None = None) -> list[Utterance]:
+    def utterances(self, cache: Cache, chosen: Ints | None = None) -> list[Utterance]:
         speech = self.speech if chosen is None else [self.speech[index] for index in chosen]
-        return [each.utterance(bench) for each in speech]
+        return [each.utterance(cache) for each in speech]
 
 
 class StoredModel(Stored[Model]):
@@ -75,10 +75,10 @@ class StoredModel(Stored[Model]):
         self.part, self.material, self.training = dict(part), material, training
         super().__init__(None, part_digest(self.part), material.key, training.tolist())
 
-    def compute(self, bench: Bench) -> Model:
+    def compute(self, cache: Cache) -> Model:
         classifier: Classifier = instantiate(self.part)
         labels, speakers = (column[self.training] for column in self.material.truth)
-        return classifier.fit(self.material.utterances(bench, self.training), labels, speakers)
+        return classifier.fit(self.material.utterances(cache, self.training), labels, speakers)
 
     def save(self, path: Path, value: Model) -> None:
         write_npz(path, value)
@@ -96,10 +96,10 @@ class StoredAnswers(Stored[list[int]]):
         self.model, self.held_out = model, held_out
         super().__init__(None, model.key, held_out.tolist())
 
-    def compute(self, bench: Bench) -> list[int]:
+    def compute(self, cache: Cache) -> list[int]:
         classifier: Classifier = instantiate(self.model.part)
-        utterances = self.model.material.utterances(bench, self.held_out)
-        return list(classifier.scores(bench.get(self.model), utterances).argmax(axis=1).tolist())
+        utterances = self.model.material.utterances(cache, self.held_out)
+        return list(classifier.scores(cache.get(self.model), utterances).argmax(axis=1).tolist())
 
 
 class StoredAccuracies(Stored[list[list[float]]]):
@@ -111,5 +111,5 @@ class StoredAccuracies(Stored[list[list[float]]]):
         self.credit, self.truth = credit, truth
         super().__init__("accuracies", credit, np.array(truth).tolist(), code_digest(accuracies.__module__))
 
-    def compute(self, bench: Bench) -> list[list[float]]:
+    def compute(self, cache: Cache) -> list[list[float]]:
         return [list(estimate) for estimate in accuracies(np.array(self.credit), *self.truth)]

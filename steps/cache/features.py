@@ -15,7 +15,7 @@ from sail.settings import instantiate
 from ..corpus.entries import Entry
 from ..experiment import Experiment
 from .fingerprints import code_digest, digest, part_digest
-from .store import Bench, Store, Stored
+from .store import Cache, Store, Stored
 
 _TRACK = "track_"
 
@@ -37,12 +37,9 @@ class StoredFeatures(Stored[Features]):
         self.id, self.audio, self.part = entry.id, entry.recording.audio, front_end.part
         super().__init__(entry.audio_key, entry.audio_key, entry.id, front_end.key)
 
-    def compute(self, bench: Bench) -> Features:
-        features: Features = instantiate(self.part).extract(bench.audio(self.audio))
+    def compute(self, cache: Cache) -> Features:
+        features: Features = instantiate(self.part).extract(cache.audio(self.audio))
         return features
-
-    def is_bulky(self, value: Features) -> bool:
-        return value.duration > 3600
 
     def files(self, path: Path) -> list[Path]:
         return [path.with_suffix(".ark"), path]

@@ -9,7 +9,7 @@ from sail.io.atomic import write_bytes
 
 from ..experiment import Experiment
 from .fingerprints import code_digest
-from .store import Bench, Stored
+from .store import Cache, Stored
 
 
 class StoredPicture(Stored[bytes]):
@@ -22,7 +22,7 @@ class StoredPicture(Stored[bytes]):
         # One group: importing matplotlib takes longer than drawing.
         super().__init__("pictures", function, arguments, code_digest(function.rpartition(".")[0]))
 
-    def compute(self, bench: Bench) -> bytes:
+    def compute(self, cache: Cache) -> bytes:
         return bytes(pkgutil.resolve_name(self.function)(**self.arguments))
 
     def save(self, path: Path, value: bytes) -> None:

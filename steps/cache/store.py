@@ -4,11 +4,10 @@ import json
 import logging
 import traceback
 from abc import ABC, abstractmethod
-from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar, cast
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from sail import threads
 from sail.errors import OutputError, SailError
@@ -16,6 +15,7 @@ from sail.io.atomic import write_text
 from sail.io.audio import Audio, KeptAudio
 
 from .fingerprints import digest, source_digest
+from .memory import Memory
 
 log = logging.getLogger(__name__)
 
@@ -25,14 +25,15 @@ Part = TypeVar("Part")
 # What reading a file of ours can raise once something else has cut or changed it.
 DAMAGE = (SailError, OSError, ValueError, TypeError, LookupError, AttributeError)
 
-_KEPT_VALUES = 16
+_SHARED_BYTES = 8 * 2**20  # counted for an object whose size cannot be read, such as a system
 
 
 class Stored(ABC, Generic[Value]):
     """How to make one result. It is cheap to build, and is sent to whichever process does the work."""
 
-    kind: ClassVar[str]  # its folder in the store, and its name in the log
-    suffix: ClassVar[str] = ".json"
+    kind: str  # its folder in the store, and its name in the log
+    suffix = ".json"
+    is_stored = True  # false for what is quicker to compute again than to read
 
     def __init__(self, group: str | None, *inputs: Any) -> None:
         """Results of one `group`, usually a recording, are made by one job, which shares what they read."""
@@ -40,11 +41,7 @@ class Stored(ABC, Generic[Value]):
         self.group = group or self.key
 
     @abstractmethod
-    def compute(self, bench: "Bench") -> Value: ...
-
-    def is_bulky(self, value: Value) -> bool:
-        """Whether a job should hold only one result of this kind at a time."""
-        return False
+    def compute(self, cache: "Cache") -> Value: ...
 
     def files(self, path: Path) -> list[Path]:
         return [path]
@@ -77,39 +74,33 @@ class Store:
         except DAMAGE:
             log.warning(f"{path} is damaged, and is made again")
         with threads.using(threads.available()):
-            result.save(path, result.compute(Bench(self)))
+            result.save(path, result.compute(Cache(self)))
         return reader(path)
 
 
-class Bench:
-    """Where one job works: it makes results and what they need, and keeps the latest at hand."""
+class Cache:
+    """One job's way to results: from memory, else from the store, else computed and stored."""
 
     def __init__(self, store: Store) -> None:
-        self.store = store
-        self._kept: OrderedDict[Hashable, Any] = OrderedDict()
-        self._bulky: dict[str, str] = {}  # the key of each kind
+        self.store, self._memory = store, Memory()
         self._audio: dict[Audio, Audio] = {}
 
     def get(self, result: Stored[Value]) -> Value:
-        if self._bulky.get(result.kind, result.key) != result.key:
-            self._kept.pop(self._bulky.pop(result.kind), None)
-        value = self.shared(result.key, lambda: self._load_or_compute(result))
-        if result.is_bulky(value):
-            self._bulky[result.kind] = result.key
-        return value
+        return self._memory.get(result.key, lambda: self._load_or_compute(result))
 
     def audio(self, source: Audio) -> Audio:
-        return self._audio.setdefault(source, KeptAudio(source))
+        """The latest recording is decoded once for all that read it, if it is short enough to keep."""
+        if source not in self._audio:
+            self._audio = {source: KeptAudio(source)}
+        return self._audio[source]
 
     def shared(self, name: Hashable, make: Callable[[], Value]) -> Value:
-        """Something that several of the job's results need, and that is not worth storing."""
-        value = self._kept.pop(name) if name in self._kept else make()
-        self._kept[name] = value
-        if len(self._kept) > _KEPT_VALUES:
-            self._kept.popitem(last=False)
-        return cast(Value, value)
+        """Something that several of the job's results need, and that cannot be stored."""
+        return self._memory.get(name, make, _SHARED_BYTES)
 
     def _load_or_compute(self, result: Stored[Value]) -> Value:
+        if not result.is_stored:
+            return result.compute(self)
         if self.store.has(result):
             return self.store.load(result)
         value = result.compute(self)
@@ -125,11 +116,11 @@ class Failure(NamedTuple):
 
 def make(store: Store, results: Sequence[Stored[Any]], thread_count: int) -> list[Failure]:
     """One job. A result that fails does not stop the others, unless nothing more can be written."""
-    bench, failures = Bench(store), []
+    cache, failures = Cache(store), []
     with threads.using(thread_count):
         for result in results:
             try:
-                bench.get(result)
+                cache.get(result)
             except OutputError:
                 raise
             except SailError as error:

@@ -12,7 +12,7 @@ from sail.errors import SailError
 from sail.io.audio import Audio, AudioFile, AudioPipe, Excerpt, decoded_seconds, write_audio
 
 from ..cache.fingerprints import FileDigests, code_digest
-from ..cache.store import Bench, Stored
+from ..cache.store import Cache, Stored
 from ..experiment import Experiment
 from .entries import Corpus, Entry
 from .sources import read_corpus
@@ -33,7 +33,7 @@ class CutAudio(Stored[Audio]):
         channel = _file_of(self.audio).channel
         super().__init__(entry.audio_key, entry.audio_key, span, channel, code_digest("sail.io.audio"))
 
-    def compute(self, bench: Bench) -> Audio:
+    def compute(self, cache: Cache) -> Audio:
         return self.audio
 
     def save(self, path: Path, value: Audio) -> None:
@@ -50,7 +50,7 @@ class Duration(Stored[float]):
         self.audio = entry.recording.audio
         super().__init__(entry.audio_key, entry.audio_key, code_digest("sail.io.audio"))
 
-    def compute(self, bench: Bench) -> float:
+    def compute(self, cache: Cache) -> float:
         return decoded_seconds(self.audio)
 
     def load(self, path: Path) -> float:

@@ -8,7 +8,7 @@ from sail.io.npz import read_npz, write_npz
 from sail.parts import Segments
 
 from ..cache.features import packed_tracks, unpacked_tracks
-from ..cache.store import Bench, Store, Stored
+from ..cache.store import Cache, Store, Stored
 from ..corpus.entries import Entry
 from ..experiment import Experiment
 from .extract import Observation, system_on
@@ -23,8 +23,8 @@ class StoredSegments(Stored[Segments]):
         self.setup, self.evidence = setup, Observation(entry, setup)
         super().__init__(entry.audio_key, self.evidence.key, setup.keys["segmenter"])
 
-    def compute(self, bench: Bench) -> Segments:
-        return system_on(bench, self.setup).segmenter(self.evidence.on(bench))
+    def compute(self, cache: Cache) -> Segments:
+        return system_on(cache, self.setup).segmenter(self.evidence.on(cache))
 
     def save(self, path: Path, value: Segments) -> None:
         write_npz(path, {"spans": value.spans, "owners": value.owners, **packed_tracks(value.tracks)})
@@ -41,9 +41,9 @@ class StoredLadder(Stored[Ladder]):
         self.setup, self.segments = setup, StoredSegments(entry, setup)
         super().__init__(entry.audio_key, self.segments.key, setup.keys["clusterer"])
 
-    def compute(self, bench: Bench) -> Ladder:
-        return system_on(bench, self.setup).cluster(
-            self.segments.evidence.on(bench), bench.get(self.segments)
+    def compute(self, cache: Cache) -> Ladder:
+        return system_on(cache, self.setup).cluster(
+            self.segments.evidence.on(cache), cache.get(self.segments)
         )
 
     def save(self, path: Path, value: Ladder) -> None:

@@ -7,7 +7,7 @@ from sail.io.rttm import format_rttm
 from sail.pipeline import warn_if_too_few
 from sail.turns import Turn
 
-from ..cache.store import Bench, Stored, read_json
+from ..cache.store import Cache, Stored, read_json
 from ..corpus.entries import Entry
 from ..experiment import Experiment
 from .cluster import StoredLadder
@@ -24,10 +24,10 @@ class StoredTurns(Stored[list[Turn]]):
         self.ladder, self.count = ladder, count
         super().__init__(ladder.group, ladder.key, count, ladder.setup.keys["refiner"])
 
-    def compute(self, bench: Bench) -> list[Turn]:
+    def compute(self, cache: Cache) -> list[Turn]:
         segments = self.ladder.segments
-        evidence, system = segments.evidence.on(bench), system_on(bench, self.ladder.setup)
-        return system.refine(evidence, bench.get(segments), bench.get(self.ladder), self.count)
+        evidence, system = segments.evidence.on(cache), system_on(cache, self.ladder.setup)
+        return system.refine(evidence, cache.get(segments), cache.get(self.ladder), self.count)
 
     def load(self, path: Path) -> list[Turn]:
         return list(map(Turn._make, read_json(path)))

@@ -13,7 +13,7 @@ from sail.pipeline import System
 from ..cache import features
 from ..cache.features import StoredFeatures
 from ..cache.fingerprints import digest
-from ..cache.store import Bench, Stored
+from ..cache.store import Cache, Stored
 from ..corpus.entries import Entry
 from ..experiment import Experiment
 from .setup import Setup
@@ -31,10 +31,10 @@ class StoredActivity(Stored[Array]):
         self.audio, self.setup = entry.recording.audio, setup
         super().__init__(entry.audio_key, entry.audio_key, setup.keys["network"])
 
-    def compute(self, bench: Bench) -> Array:
-        network = system_on(bench, self.setup).network
+    def compute(self, cache: Cache) -> Array:
+        network = system_on(cache, self.setup).network
         assert network is not None
-        return network(bench.audio(self.audio))
+        return network(cache.audio(self.audio))
 
     def save(self, path: Path, value: Array) -> None:
         write_npz(path, {"activity": value})
@@ -52,9 +52,9 @@ class Observation:
         self.activity = StoredActivity(entry, setup) if "network" in setup.keys else None
         self.key = digest(self.features.key, self.activity and self.activity.key, entry.speech_key)
 
-    def on(self, bench: Bench) -> Evidence:
-        activity = bench.get(self.activity) if self.activity else None
-        return Evidence(bench.audio(self.audio), bench.get(self.features), activity, self.speech)
+    def on(self, cache: Cache) -> Evidence:
+        activity = cache.get(self.activity) if self.activity else None
+        return Evidence(cache.audio(self.audio), cache.get(self.features), activity, self.speech)
 
 
 def observe(experiment: Experiment, trials: list[Trial]) -> None:
@@ -82,5 +82,5 @@ def _note_cut_audio(experiment: Experiment, setup: Setup) -> None:
     experiment.corpus = replace(experiment.corpus, notes=(*experiment.corpus.notes, *notes))
 
 
-def system_on(bench: Bench, setup: Setup) -> System:
-    return bench.shared(setup, setup.build)
+def system_on(cache: Cache, setup: Setup) -> System:
+    return cache.shared(setup, setup.build)

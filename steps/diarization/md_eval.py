@@ -9,7 +9,7 @@ from sail.scoring.md_eval import TOLERANCE_SECONDS, disagreements, run_md_eval
 from sail.scoring.protocol import Protocol
 
 from ..cache.fingerprints import code_digest
-from ..cache.store import Bench, Stored
+from ..cache.store import Cache, Stored
 from ..corpus.entries import Entry
 from ..experiment import Experiment
 from .score import StoredScores, protocols
@@ -27,11 +27,11 @@ class StoredCheck(Stored[dict[str, Any]]):
         keys = [(entry.id, each.key) for entry, each in scores.items()]
         super().__init__(None, script.digest, keys, str(protocol), code_digest("sail.scoring.md_eval"))
 
-    def compute(self, bench: Bench) -> dict[str, Any]:
+    def compute(self, cache: Cache) -> dict[str, Any]:
         references = {entry.id: entry.recording.reference for entry in self.scores}
         uems = {entry.id: entry.recording.uem for entry in self.scores}
-        hypotheses = {entry.id: bench.get(each.turns) for entry, each in self.scores.items()}
-        ours = {entry.id: bench.get(each)[self.protocol.name] for entry, each in self.scores.items()}
+        hypotheses = {entry.id: cache.get(each.turns) for entry, each in self.scores.items()}
+        ours = {entry.id: cache.get(each)[self.protocol.name] for entry, each in self.scores.items()}
         theirs = run_md_eval(self.script, references, hypotheses, uems, self.protocol)
         return {
             "output": theirs.output,

@@ -9,7 +9,7 @@ from sail.scoring.result import Score
 from sail.scoring.scorer import Scorer
 
 from ..cache.fingerprints import code_digest
-from ..cache.store import Bench, Stored, read_json
+from ..cache.store import Cache, Stored, read_json
 from ..corpus.entries import Entry
 from ..experiment import Experiment
 from ..recipe import Recipe
@@ -29,11 +29,11 @@ class StoredScores(Stored[dict[str, Score]]):
             turns.group, turns.key, entry.reference_key, rules, code_digest("sail.scoring.scorer")
         )
 
-    def compute(self, bench: Bench) -> dict[str, Score]:
-        recording, turns, scores = self.entry.recording, bench.get(self.turns), {}
+    def compute(self, cache: Cache) -> dict[str, Score]:
+        recording, turns, scores = self.entry.recording, cache.get(self.turns), {}
         for protocol in self.protocols:
             make_scorer = partial(Scorer, recording.reference, recording.uem, protocol)
-            scores[protocol.name] = bench.shared((self.entry.reference_key, protocol), make_scorer).score(
+            scores[protocol.name] = cache.shared((self.entry.reference_key, protocol), make_scorer).score(
                 turns
             )
         return scores

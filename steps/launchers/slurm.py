@@ -1,9 +1,12 @@
 """The launcher that sends jobs to Slurm, as one array, through submitit."""
 
+import os
 import shutil
+import signal
 import subprocess
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +19,12 @@ from sail.errors import OutputError, SailError
 from .local import Job, Result, Work
 
 _QUEUE_SECONDS = 20  # between looks at the queue; also the time that a result has to cross the file system
+# What says which cluster to use, and how the user submits to it. Other variables describe a running job.
+_USERS_VARIABLES = ("SLURM_CONF", "SLURM_CONF_SERVER", "SBATCH_ACCOUNT", "SBATCH_PARTITION", "SBATCH_QOS")
+
+
+class OutOfTime(BaseException):
+    """Slurm is about to end the task. It is no Exception, so that nothing takes it for a fault of its own."""
 
 
 @dataclass(frozen=True)
@@ -42,11 +51,19 @@ class Slurm:
         count, waiting = min(self.nj or self.tasks, len(jobs)), []
         shares = [jobs[first::count] for first in range(count)]
         try:
-            waiting = self._executor(count).map_array(_in_turn, [work] * count, shares, [self.cpus] * count)
+            with _clean_environment():
+                waiting = self._executor(count).map_array(
+                    run_task, [work] * count, shares, [self.cpus] * count
+                )
             for task in _as_finished(waiting):
                 outcome = task.result()
                 if isinstance(outcome, OutputError):
                     raise outcome
+                if isinstance(outcome, OutOfTime):
+                    raise SailError(
+                        f"Slurm: task {task.job_id} ran out of time; raise launcher.minutes, now "
+                        f"{self.minutes}. What it finished is kept"
+                    )
                 yield from outcome
         except (FailedJobError, FailedSubmissionError, UncompletedJobError) as error:
             cause = " ".join(str(error).split())[:300]
@@ -62,11 +79,21 @@ class Slurm:
             job_name="sail",
             array_parallelism=count,  # submitit's default holds an array to 256 tasks at a time
             time=self.minutes,
+            signal_delay_s=10,  # with submitit's 90, a task of one minute would end at once
             cpus_per_task=self.cpus,
             additional_parameters=self.sbatch,
             **{name: str(value) for name, value in wanted.items() if value is not None},
         )
         return executor
+
+
+@contextmanager
+def _clean_environment() -> Iterator[None]:
+    """A run that is itself a Slurm job must not pass on that job's CPUs and memory to its tasks."""
+    kept = {name: os.environ[name] for name in _USERS_VARIABLES if name in os.environ}
+    with submitit.helpers.clean_env():
+        os.environ.update(kept)
+        yield
 
 
 def _as_finished(waiting: list[submitit.Job[Any]]) -> Iterator[submitit.Job[Any]]:
@@ -82,7 +109,7 @@ def _as_finished(waiting: list[submitit.Job[Any]]) -> Iterator[submitit.Job[Any]
             yield task
         if waiting and time.monotonic() - looked > _QUEUE_SECONDS:
             if had_left:
-                cause = "was it cancelled, or out of time or memory?"
+                cause = "was it cancelled, or over launcher.minutes or launcher.mem?"
                 raise UncompletedJobError(f"task {waiting[0].job_id} ended with no result; {cause}")
             command = ["squeue", "--noheader", "--jobs", waiting[0].job_id.partition("_")[0]]
             queue = subprocess.run(command, capture_output=True, text=True)
@@ -90,8 +117,23 @@ def _as_finished(waiting: list[submitit.Job[Any]]) -> Iterator[submitit.Job[Any]
             had_left = "Invalid job id" in queue.stderr or not (queue.returncode or queue.stdout)
 
 
-def _in_turn(work: Work[Job, Result], jobs: Sequence[Job], thread_count: int) -> list[Result] | OutputError:
+def run_task(
+    work: Work[Job, Result], jobs: Sequence[Job], thread_count: int
+) -> list[Result] | OutputError | OutOfTime:
+    """On a node. These two errors are returned, since submitit would pass on only their tracebacks."""
+    submitits_handler = signal.getsignal(signal.SIGUSR2)
+
+    def on_warning(number: int, frame: Any) -> None:
+        try:
+            if callable(submitits_handler):
+                submitits_handler(number, frame)  # it queues a preempted task again
+        except UncompletedJobError:
+            raise OutOfTime from None
+
+    signal.signal(signal.SIGUSR2, on_warning)
     try:
         return [work(job, thread_count) for job in jobs]
-    except OutputError as error:  # submitit would pass on only its traceback
+    except (OutputError, OutOfTime) as error:
         return error
+    finally:
+        signal.signal(signal.SIGUSR2, submitits_handler)

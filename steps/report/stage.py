@@ -6,7 +6,7 @@ from sail.errors import SailError
 
 from ..cache.fingerprints import code_digest
 from ..cache.pictures import StoredPicture
-from ..cache.store import Bench, Stored
+from ..cache.store import Cache, Stored
 from ..diarization.trials import Trial
 from ..experiment import Experiment
 from . import paper
@@ -31,11 +31,11 @@ class StoredReport(Stored[dict[str, str]]):
             None, findings.key, drawn, paper_tables, templates, code_digest(f"{__package__}.pages")
         )
 
-    def compute(self, bench: Bench) -> dict[str, str]:
+    def compute(self, cache: Cache) -> dict[str, str]:
         from .pages import pages
 
-        pictures = {name: bench.get(picture) for name, picture in self.pictures.items()}
-        return pages(self.findings, bench.store, pictures, self.paper_tables)
+        pictures = {name: cache.get(picture) for name, picture in self.pictures.items()}
+        return pages(self.findings, cache.store, pictures, self.paper_tables)
 
 
 def write_report(experiment: Experiment, trials: list[Trial]) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice, product
 from typing import Any
 
-from hydra.core.override_parser.types import IntervalSweep, Override
+from hydra.core.override_parser.types import IntervalSweep, Override, QuotedString
 
 from sail import config
 from sail.errors import SailError
@@ -79,9 +79,18 @@ def _values(override: Override) -> list[Any] | Interval:
             raise SailError(f"{line!r}: glob() chooses among systems, features or protocols only")
         values = list(sweep.filter(config.choices(override.key_or_group)))  # type: ignore[union-attr]
     else:
-        values = list(islice(override.sweep_iterator(Override._convert_value), MAX_TRIALS + 1))
+        values = list(islice(override.sweep_iterator(_unquoted), MAX_TRIALS + 1))
     check_size(len(values))
     if not values:
         raise SailError(f"{line!r} names no value")
     # A range's steps leave dust such as 0.08600000000000001.
     return [float(f"{value:.12g}") if isinstance(value, float) else value for value in values]
+
+
+def _unquoted(value: Any) -> Any:
+    """Hydra's parser keeps the quotes of a text that is one of several values."""
+    if isinstance(value, list):
+        return list(map(_unquoted, value))
+    if isinstance(value, dict):
+        return {key: _unquoted(each) for key, each in value.items()}
+    return value.text if isinstance(value, QuotedString) else value

@@ -4,7 +4,6 @@ import csv
 import os
 import re
 import shutil
-import weakref
 from pathlib import Path
 
 import pytest
@@ -15,7 +14,6 @@ import sail
 from sail.io.rttm import read_rttm
 from sail.scoring.md_eval import find_md_eval
 from sail.steps.cache import fingerprints
-from sail.steps.cache.store import Store, Stored, make
 from sail.steps.diarization import task
 
 EXP, DATA = Path("exp/custom"), Path("data/custom")
@@ -262,30 +260,6 @@ def test_md_eval_is_run_and_must_agree(run):
     Path("other.pl").write_text(find_md_eval().read_text().replace("? $opt_c :", "? 0.1 :"))
     ended = run("tune=none", "--md-eval", "other.pl")
     assert (ended.status, "disagree" in ended.err) == (1, True)
-
-
-def test_a_job_holds_one_bulky_result_at_a_time(tmp_path):
-    alive = weakref.WeakSet()
-
-    class Hours:
-        pass
-
-    class Bulky(Stored):
-        kind = "bulky"
-
-        def compute(self, bench):
-            assert not alive
-            alive.add(value := Hours())
-            return value
-
-        def is_bulky(self, value):
-            return True
-
-        def save(self, path, value):
-            pass
-
-    Bulky.__module__ = Stored.__module__  # whose code goes into the key
-    assert make(Store(tmp_path), [Bulky("recording", number) for number in range(3)], 1) == []
 
 
 @pytest.mark.skipif(not find_md_eval(), reason="md-eval is not installed")
