@@ -13,7 +13,8 @@ from sail.errors import SailError
 from sail.io.audio import KeptAudio
 from sail.simulation import Voice
 
-from .sim import find_voices, simulate
+from .sim import simulate
+from .speakers import find_voices
 
 
 def prepare(corpus_dirs: list[Path], scratch: Path, **settings: Any) -> Dataset:

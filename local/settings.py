@@ -23,6 +23,12 @@ def flag(name: str, value: object) -> bool:
     return value
 
 
+def whole(name: str, value: object, least: int, most: int) -> int:
+    if type(value) is not int or not least <= value <= most:
+        raise SailError(f"corpus.{name} must be a whole number from {least} to {most}; got {value!r}")
+    return value
+
+
 def seconds(name: str, value: object) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= MAX_SECONDS:
         raise SailError(f"corpus.{name} must be a number of seconds, 0 or more; got {value!r}")

@@ -1,31 +1,38 @@
-"""Simulated meetings from any folder of single-speaker speech.
+"""Simulated meetings from any folder of single-speaker speech."""
 
-The folder holds a file for each speaker, or a folder for each with audio at any depth below it. LibriSpeech
-and LibriTTS (`<subset>/<speaker>/<chapter>/<speaker>-<chapter>-<n>.flac`) are known by their file names.
-"""
-
-import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import fields
-from os.path import commonpath
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from sail.dataset import Dataset, Recording
 from sail.errors import SailError
 from sail.io.audio import MAX_HOURS, AudioFile, write_audio
-from sail.io.ids import distinct_ids
 from sail.simulation import Conditions, Meeting, Voice
-from sail.simulation.meeting import SECONDS_PER_SPEAKER, check_number
+from sail.simulation.conditions import check_number
+from sail.simulation.conversation import TurnTaking
+from sail.simulation.meeting import SECONDS_PER_SPEAKER
+from sail.simulation.microphones import (
+    CircularArray,
+    Headsets,
+    Layout,
+    LinearArray,
+    MeasuredResponses,
+    OneMicrophone,
+)
+from sail.simulation.room import Room
+from sail.simulation.voices import Phrasing
 from sail.turns import Annotation
 
 from .files import FileIndex, one_format_each
-from .settings import flag
+from .settings import choice, flag, whole
+from .speakers import find_voices
 
-_SET_NAME = re.compile(r"(train|dev|test|eval|valid)(ing|ation)?([-_].*)?", re.IGNORECASE)
+_IN_A_ROOM: dict[str, type[Layout]] = {"circle": CircularArray, "line": LinearArray, "headsets": Headsets}
+
+Part = TypeVar("Part")
 
 
 def prepare(corpus_dirs: list[Path], scratch: Path, *, speaker_depth: int | None, **settings: Any) -> Dataset:
@@ -42,17 +49,28 @@ def simulate(
     speakers: int | Sequence[int],
     repeat: bool,
     seed: int,
+    microphones: str,
+    responses: str | None,
+    layout: Mapping[str, Any],
+    room: Mapping[str, Any],
+    turn_taking: Mapping[str, Any],
+    phrasing: Mapping[str, Any],
     **conditions: Any,
 ) -> Dataset:
     """The settings are those of recipes/sim/recipe.yaml. A pair is a range that each meeting draws from."""
-    _check_whole("corpus.train_meetings", train_meetings, 0, 100_000)
-    _check_whole("corpus.test_meetings", test_meetings, 1, 100_000)
-    _check_whole("corpus.seed", seed, 0, 2**32)
+    whole("train_meetings", train_meetings, 0, 100_000)
+    whole("test_meetings", test_meetings, 1, 100_000)
+    whole("seed", seed, 0, 2**32)
     flag("repeat", repeat)
-    fewest, most = (_check_whole("corpus.speakers", end, 1, 100) for end in _ends("speakers", speakers))
+    fewest, most = (whole("speakers", end, 1, 100) for end in _ends("speakers", speakers))
     for end in _ends("seconds", seconds):
         check_number("corpus.seconds", end, SECONDS_PER_SPEAKER * most, MAX_HOURS * 3600)
     _check_conditions(conditions)
+    parts = (
+        _layout(microphones, responses, layout, room),
+        _part("turn_taking", TurnTaking, turn_taking),
+        _part("phrasing", Phrasing, phrasing),
+    )
 
     shown = ", ".join(voice.name for voice in voices[:6]) + ", ..." * (len(voices) > 6)
     pools = _split(voices, bool(train_meetings), seed)
@@ -78,9 +96,10 @@ def simulate(
             meeting_seed = int(rng.integers(2**32))
             drawn = _drawn({"seconds": seconds, **conditions}, rng)
             length = drawn.pop("seconds")
-            meeting = Meeting([pool[who] for who in cast], length, meeting_seed, Conditions(**drawn), repeat)
+            talkers = [pool[who] for who in cast]
+            meeting = Meeting(talkers, length, meeting_seed, Conditions(**drawn), repeat, *parts)
             path = scratch / f"{name}_{number:03d}.wav"
-            write_audio(path, meeting)
+            write_audio(path, meeting, keep_channels=True)
             sets[name].append(Recording(path.stem, AudioFile(path), Annotation(tuple(meeting.turns))))
             repeated += meeting.repeated_seconds
             spoken += sum(turn.duration for turn in meeting.turns)
@@ -92,52 +111,31 @@ def simulate(
     return Dataset(sets, notes=tuple(notes))
 
 
-def find_voices(folders: Sequence[Path], speaker_depth: int | None = None) -> list[Voice]:
-    """The speakers below the folders, by name; no audio is opened. One name in two folders is one speaker.
-
-    `speaker_depth` says which name in a file's path is the speaker's: 1 for the first below the folder.
-    """
-    if speaker_depth is not None:
-        _check_whole("corpus.speaker_depth", speaker_depth, 1, 100)
-    index = FileIndex(folders)
-    files = one_format_each(index.audio_files())
-    if not files:
-        raise index.not_found("audio files of single speakers")
-    sources: dict[str, dict[AudioFile, None]] = defaultdict(dict)
-    for folder in index.folders:
-        inside = [file for file in files if file.is_relative_to(folder)]
-        for file, speaker in zip(inside, _speakers(inside, folder, speaker_depth), strict=True):
-            sources[speaker][AudioFile(file)] = None
-    speakers = sorted(sources)
-    labels = distinct_ids([Path(f"{speaker}.wav") for speaker in speakers])
-    return [Voice(label, tuple(sources[speaker])) for speaker, label in zip(speakers, labels, strict=True)]
+def _layout(kind: str, responses: object, changes: Mapping[str, Any], room: Mapping[str, Any]) -> Layout:
+    kind = choice("microphones", kind, ("one", *_IN_A_ROOM, "measured"))
+    if (kind == "measured") != (responses is not None):
+        raise SailError("corpus.microphones=measured and corpus.responses=FOLDER go together")
+    if kind in _IN_A_ROOM:
+        return _part("layout", _IN_A_ROOM[kind], changes, room=_part("room", Room, room))
+    if room:
+        raise SailError(f"corpus.room is for corpus.microphones={', '.join(_IN_A_ROOM)}, not for {kind}")
+    if kind == "one":
+        return _part("layout", OneMicrophone, changes)
+    index = FileIndex([Path(str(responses))])
+    if not (files := one_format_each(index.audio_files())):
+        raise index.not_found("impulse responses (an audio file for each seat)")
+    return _part("layout", MeasuredResponses, changes, positions=tuple(map(AudioFile, files)))
 
 
-def _speakers(files: list[Path], folder: Path, depth: int | None) -> list[str]:
-    """Whose each file is. A layout that could be read in two ways is refused: a guess would mislabel it."""
-    if depth is not None:
-        paths = [file.relative_to(folder).with_suffix("").parts for file in files]
-        for file, parts in zip(files, paths, strict=True):
-            if len(parts) < depth:
-                raise SailError(f"{file}: not as deep below {folder} as corpus.speaker_depth={depth}")
-        return [parts[depth - 1] for parts in paths]
-    if all(re.split("[-_]", file.name)[:2] == list(file.parts[-3:-1]) for file in files):
-        return [file.parts[-3] for file in files]
-    top = Path(commonpath([file.parent for file in files]))
-    advice = "Set corpus.speaker_depth to the place of the speaker's name in a file's path below --corpus-dir"
-    loose = [file for file in files if file.parent == top]
-    if len(loose) == len(files):
-        return [file.stem for file in files]
-    if loose:
-        raise SailError(
-            f"{loose[0]}: lies beside folders of audio, so who speaks in what is unclear. {advice}"
-        )
-    names = [file.relative_to(top).parts[0] for file in files]
-    if part := next(filter(_SET_NAME.fullmatch, names), None):
-        raise SailError(
-            f"{top / part}: looks like a part of a corpus, not like one speaker's folder. {advice}"
-        )
-    return names
+def _part(name: str, kind: type[Part], changes: Mapping[str, Any], **given: Any) -> Part:
+    """One of the classes in conf/parts/simulation.yaml, with the changes that `corpus.<name>` holds."""
+    known = [setting for setting in kind.__annotations__ if setting not in given]
+    for setting, value in changes.items():
+        if setting not in known:
+            raise SailError(f"corpus.{name}.{setting} is not a setting; choose from {', '.join(known)}")
+        if not isinstance(value, list):
+            check_number(f"corpus.{name}.{setting}", value, 0, 1000)
+    return kind(**changes, **given)
 
 
 def _split(voices: list[Voice], with_train: bool, seed: int) -> dict[str, list[Voice]]:
@@ -162,12 +160,6 @@ def _drawn(settings: dict[str, Any], rng: np.random.Generator) -> dict[str, Any]
         place = rng.random()  # drawn for fixed values too, so that fixing one changes no other
         drawn[name] = low if low == high else low + place * (high - low)
     return drawn
-
-
-def _check_whole(name: str, value: Any, least: int, most: int) -> int:
-    if type(value) is not int or not least <= value <= most:
-        raise SailError(f"{name} must be a whole number from {least} to {most}; got {value!r}")
-    return value
 
 
 def _check_conditions(conditions: dict[str, Any]) -> None:

@@ -21,3 +21,10 @@ corpus:
   snr_db: [20, 30]
   noise_slope: 1
   telephone: false
+  microphones: one # or circle, line, headsets, measured
+  responses: null # for measured: a folder with a multichannel impulse response for each seat
+  # Changes to conf/parts/simulation.yaml, such as +corpus.layout.channels=4.
+  layout: {}
+  room: {}
+  turn_taking: {}
+  phrasing: {}

@@ -1,7 +1,18 @@
 """Simulated meetings with exact labels, from recordings of one speaker each."""
 
-from sail.simulation.meeting import Conditions, Meeting
+from sail.simulation.conditions import Conditions
+from sail.simulation.meeting import Meeting
+from sail.simulation.microphones import CircularArray, Headsets, LinearArray, MeasuredResponses
 from sail.simulation.noise import with_noise
 from sail.simulation.voices import Voice
 
-__all__ = ["Conditions", "Meeting", "Voice", "with_noise"]
+__all__ = [
+    "CircularArray",
+    "Conditions",
+    "Headsets",
+    "LinearArray",
+    "MeasuredResponses",
+    "Meeting",
+    "Voice",
+    "with_noise",
+]

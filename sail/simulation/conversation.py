@@ -6,11 +6,30 @@ from typing import NamedTuple
 import numpy as np
 
 from sail.arrays import Floats
-from sail.simulation.voices import FRAMES_PER_SECOND, LONGEST_PAUSE, SHORTEST_PHRASE, Talker
+from sail.settings import NonNegative, Positive, Share, configured
+from sail.simulation.conditions import Conditions, check_pair
+from sail.simulation.voices import FRAMES_PER_SECOND, Phrasing, Talker, to_frames
 
-_SHORT_REPLY_CHANCE = 0.2
-_LULL_CHANCE = 0.06
-_LONGEST_TURN = 60 * FRAMES_PER_SECOND
+LogNormal = Sequence[float]  # the median in seconds, and the standard deviation of the logarithm
+
+
+@configured
+class TurnTaking:
+    turn: LogNormal  # beyond its first second, for a speaker with an even share of the talk
+    longest_turn_seconds: Positive
+    short_reply: LogNormal
+    short_reply_chance: Share
+    pause: LogNormal  # between the phrases of a turn, beyond the longest pause inside a phrase
+    longest_pause_seconds: NonNegative
+    gap: LogNormal  # between turns
+    lull: LogNormal  # a long gap
+    lull_chance: Share
+    interruption: LogNormal  # the overlap of two turns; its median grows by 3 s times `Conditions.overlap`
+    backchannel: LogNormal  # its median grows by 2 s times `Conditions.overlap`
+
+    def __post_init__(self) -> None:
+        for name in ("turn", "short_reply", "pause", "gap", "lull", "interruption", "backchannel"):
+            check_pair(name, getattr(self, name), 0, 60)
 
 
 class Utterance(NamedTuple):
@@ -27,19 +46,21 @@ class Utterance(NamedTuple):
 class Conversation:
     """Utterances in order of their start. Everybody gets a turn, and at most two talk at once.
 
-    Listeners cut in or give backchannels whenever the overlapped share of the speech is under `overlap`.
+    Listeners cut in or give backchannels whenever less of the speech is overlapped than the conditions ask.
     """
 
     def __init__(
         self,
         talkers: Sequence[Talker],
         length: int,
-        overlap: float,
-        evenness: float,
+        conditions: Conditions,
+        timing: TurnTaking,
+        phrasing: Phrasing,
         rng: np.random.Generator,
     ) -> None:
-        self._talkers, self._length, self._overlap, self._rng = talkers, length, overlap, rng
-        self._shares = 0.9 * rng.dirichlet(np.full(len(talkers), evenness)) + 0.1 / len(talkers)
+        self._talkers, self._length, self._overlap, self._rng = talkers, length, conditions.overlap, rng
+        self._timing, self._shortest, self._longest_pause = timing, phrasing.shortest, phrasing.longest_pause
+        self._shares = 0.9 * rng.dirichlet(np.full(len(talkers), conditions.evenness)) + 0.1 / len(talkers)
         self._slot = length // len(talkers)  # a turn and the gap before it are shorter, so that all fit in
         self._free_at = np.zeros(len(talkers), np.int64)  # when each speaker may begin again
         self._latest_start = self._speech = self._overlapped = 0
@@ -54,7 +75,7 @@ class Conversation:
                 (waiting if overdue else []) or [who for who in able if who != holder] or able
             )
             start = self._entry(holder)
-            if self._length - start < SHORTEST_PHRASE:
+            if self._length - start < self._shortest:
                 return
             yield from self._turn(holder, start, self._turn_length(holder, first=holder in unheard))
             unheard = [who for who in unheard if who != holder]
@@ -63,8 +84,10 @@ class Conversation:
         weights = np.sqrt(self._shares[speakers])  # the other half of a share is in the length of the turns
         return int(self._rng.choice(speakers, p=weights / weights.sum()))
 
-    def _draw(self, median_seconds: float, spread: float) -> int:
-        return round(median_seconds * FRAMES_PER_SECOND * self._rng.lognormal(0, spread))
+    def _draw(self, length: LogNormal, times: float = 1.0, plus_seconds: float = 0.0) -> int:
+        """Frames. `times` and `plus_seconds` change the median."""
+        median, spread = length
+        return round((median * times + plus_seconds) * FRAMES_PER_SECOND * self._rng.lognormal(0, spread))
 
     def _wants_overlap(self) -> bool:
         return self._overlapped < self._overlap * self._speech and self._rng.random() < 0.5 + self._overlap
@@ -75,9 +98,11 @@ class Conversation:
 
     def _entry(self, who: int) -> int:
         if self._wants_overlap():
-            start = self._reach - self._draw(0.5 + 3 * self._overlap, 0.6) - self._arrears()
+            start = self._reach - self._draw(self._timing.interruption, plus_seconds=3 * self._overlap)
+            start -= self._arrears()
         else:
-            gap = self._draw(2.0, 0.5) if self._rng.random() < _LULL_CHANCE else self._draw(0.35, 0.8)
+            is_lull = self._rng.random() < self._timing.lull_chance
+            gap = self._draw(self._timing.lull if is_lull else self._timing.gap)
             start = self._reach + min(gap, int(0.3 * self._slot))
         return max(start, self._earliest(who))
 
@@ -85,24 +110,28 @@ class Conversation:
         return max(self._latest_start, self._second_reach, int(self._free_at[who]))
 
     def _turn_length(self, who: int, first: bool) -> int:
-        if not first and self._rng.random() < _SHORT_REPLY_CHANCE:
-            length = self._draw(0.7, 0.4)
+        if not first and self._rng.random() < self._timing.short_reply_chance:
+            length = self._draw(self._timing.short_reply)
         else:
-            length = 100 + self._draw(4.0 * np.sqrt(self._shares[who] * len(self._talkers)), 0.9)
-        return max(SHORTEST_PHRASE, min(length, int(0.6 * self._slot), _LONGEST_TURN))
+            talkativeness = np.sqrt(self._shares[who] * len(self._talkers))
+            length = FRAMES_PER_SECOND + self._draw(self._timing.turn, times=talkativeness)
+        return max(
+            self._shortest, min(length, int(0.6 * self._slot), to_frames(self._timing.longest_turn_seconds))
+        )
 
     def _turn(self, who: int, start: int, length: int) -> Iterator[Utterance]:
         stop = min(start + length, self._length)
-        least = SHORTEST_PHRASE
+        least = self._shortest
         while stop - start >= least and self._talkers[who].has_speech:
             phrase = self._say(who, start, stop - start)
             yield phrase
             yield from self._backchannel(phrase)
-            start = self._earliest(who) + min(self._draw(0.2, 0.8), 150)
-            least = 3 * SHORTEST_PHRASE  # nobody draws breath for one more syllable
+            pause = min(self._draw(self._timing.pause), to_frames(self._timing.longest_pause_seconds))
+            start = self._earliest(who) + pause
+            least = 3 * self._shortest  # nobody draws breath for one more syllable
 
     def _backchannel(self, phrase: Utterance) -> Iterator[Utterance]:
-        length = max(SHORTEST_PHRASE, self._draw(0.5 + 2 * self._overlap, 0.4))
+        length = max(self._shortest, self._draw(self._timing.backchannel, plus_seconds=2 * self._overlap))
         length = max(length, min(self._arrears(), len(phrase.frames) - 100))
         room = len(phrase.frames) - length
         if room > 50 and self._wants_overlap():
@@ -121,5 +150,5 @@ class Conversation:
         self._speech += max(0, said.end - max(start, self._reach))
         self._overlapped += max(0, min(said.end, self._reach) - start)
         self._second_reach, self._reach = sorted([self._second_reach, self._reach, said.end])[1:]
-        self._latest_start, self._free_at[who] = start, said.end + LONGEST_PAUSE + 1
+        self._latest_start, self._free_at[who] = start, said.end + self._longest_pause + 1
         return said

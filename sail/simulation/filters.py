@@ -7,11 +7,11 @@ from sail.io.audio import SAMPLE_RATE
 
 
 def convolved(samples: Floats, response: Floats) -> Floats:
-    """The full convolution. scipy.signal has one too, but takes longer to import than a meeting to render."""
-    length = len(samples) + len(response) - 1
+    """Full convolution on the last axis. scipy.signal takes longer to import than a meeting to render."""
+    length = samples.shape[-1] + response.shape[-1] - 1
     step = 1 << max(0, length.bit_length() - 3)
     size = -(-length // step) * step  # 4 to 8 times a power of two
-    return np.fft.irfft(np.fft.rfft(samples, size) * np.fft.rfft(response, size), size)[:length]
+    return np.fft.irfft(np.fft.rfft(samples, size) * np.fft.rfft(response, size), size)[..., :length]
 
 
 def room_response(rt60: float, direct_db: float, rng: np.random.Generator) -> Floats:
@@ -36,4 +36,5 @@ def through_telephone(response: Floats) -> Floats:
     from scipy import signal
 
     band = signal.ellip(6, 0.5, 60, [300, 3400], "bandpass", output="sos", fs=SAMPLE_RATE)
-    return np.asarray(signal.sosfilt(band, np.pad(response, (0, SAMPLE_RATE // 8))), np.float32)
+    padding = [(0, 0)] * (response.ndim - 1) + [(0, SAMPLE_RATE // 8)]
+    return np.asarray(signal.sosfilt(band, np.pad(response, padding)), np.float32)

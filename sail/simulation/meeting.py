@@ -1,18 +1,21 @@
 """A simulated meeting: its reference turns, and its audio rendered in blocks."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from numbers import Real
+from functools import cached_property
 
 import numpy as np
 
 from sail.arrays import Floats
 from sail.errors import SailError
-from sail.io.audio import MAX_HOURS, SAMPLE_RATE
-from sail.simulation.conversation import Conversation, Utterance
-from sail.simulation.filters import convolved, room_response, through_telephone
+from sail.io.audio import MAX_HOURS, SAMPLE_RATE, Multichannel
+from sail.io.mixing import mixed
+from sail.settings import shipped
+from sail.simulation.conditions import Conditions, check_number
+from sail.simulation.conversation import Conversation, TurnTaking, Utterance
+from sail.simulation.filters import convolved, through_telephone
+from sail.simulation.microphones import Layout, OneMicrophone, Seat
 from sail.simulation.noise import colouring, plus_noise
-from sail.simulation.voices import FRAME, FRAMES_PER_SECOND, Talker, Voice
+from sail.simulation.voices import FRAME, FRAMES_PER_SECOND, Phrasing, Talker, Voice
 from sail.turns import Turn
 
 SECONDS_PER_SPEAKER = 3  # the least in which everybody is sure of a turn
@@ -21,41 +24,8 @@ _BLOCK = 8 * SAMPLE_RATE - 4096  # with the noise filter's history, just under a
 _KEPT_SECONDS = 1200  # a longer meeting reads its sources again for each rendering
 _FADE = np.linspace(0, 1, 50, dtype=np.float32)[1:-1]  # 3 ms: a cut makes no click
 
-_LIMITS = {
-    "overlap": (0, 0.4),
-    "evenness": (0.1, 1000),
-    "rt60": (0, 2),
-    "direct_db": (-20, 60),
-    "level_spread_db": (0, 20),
-    "snr_db": (-10, np.inf),
-    "noise_slope": (-2, 3),
-}
 
-
-def check_number(name: str, value: object, least: float, most: float) -> None:
-    if isinstance(value, bool) or not isinstance(value, Real) or not least <= float(value) <= most:
-        raise SailError(f"{name} must be a number from {least:g} to {most:g}; got {value!r}")
-
-
-@dataclass(frozen=True)
-class Conditions:
-    overlap: float = 0.08  # the share of the speech time in which two people talk
-    evenness: float = 3.0  # Dirichlet concentration of the talk shares: at 1 somebody dominates
-    rt60: float = 0.3  # reverberation time in seconds; 0 for no room
-    direct_db: float = 8.0  # direct over reverberant energy; each speaker is within 3 dB of it
-    level_spread_db: float = 6.0  # the range of the speakers' levels
-    snr_db: float = 25.0  # speech, while it sounds, over noise; inf for no noise
-    noise_slope: float = 1.0  # 0 white, 1 pink, 2 brown
-    telephone: bool = False
-
-    def __post_init__(self) -> None:
-        for name, (least, most) in _LIMITS.items():
-            check_number(name, getattr(self, name), least, most)
-        if not isinstance(self.telephone, bool):
-            raise SailError(f"telephone must be true or false; got {self.telephone!r}")
-
-
-class Meeting:
+class Meeting(Multichannel):
     """An `Audio` in which every one of `voices` talks. The same arguments give the same samples.
 
     A speaker whose speech runs out says it again in another order, which `repeated_seconds` counts. With
@@ -69,12 +39,17 @@ class Meeting:
         seed: int = 0,
         conditions: Conditions | None = None,
         repeat: bool = True,
+        microphones: Layout | None = None,
+        turn_taking: TurnTaking | None = None,
+        phrasing: Phrasing | None = None,
     ) -> None:
         if not voices or len({voice.name for voice in voices}) < len(voices):
             raise SailError("a meeting needs one or more voices, with a different name for each")
         least = SECONDS_PER_SPEAKER * len(voices)
         check_number(f"the seconds of a meeting of {len(voices)}", seconds, least, MAX_HOURS * 3600)
-        self.voices, self.seed, self.conditions = tuple(voices), seed, conditions or Conditions()
+        self.voices, self.seed, self.conditions = tuple(voices), seed, conditions or shipped(Conditions)
+        self._microphones: Layout = microphones or shipped(OneMicrophone)
+        self._turn_taking, self._phrasing = turn_taking or shipped(TurnTaking), phrasing or shipped(Phrasing)
         self._repeat, self._planned_frames = repeat, round(seconds * FRAMES_PER_SECOND)
         spread = self.conditions.level_spread_db
         self._gains = 10 ** ((_SPEECH_DBFS + self._rng(0).uniform(-spread / 2, spread / 2, len(voices))) / 20)
@@ -96,49 +71,67 @@ class Meeting:
         return f"simulated meeting {self.seed}"
 
     def blocks(self) -> Iterator[Floats]:
-        speech = self._mixed(self._kept or self._utterances())
+        return map(mixed, self.channel_blocks())
+
+    def channel_count(self) -> int:
+        return int(self._seats[0].responses.shape[1])
+
+    def channel_blocks(self) -> Iterator[Floats]:
+        speech = self._speech(self._kept or self._utterances())
         power = self._speech_power / 10 ** (self.conditions.snr_db / 10)
         colour = self._on_the_line(colouring(self.conditions.noise_slope))
-        return plus_noise(speech, power, colour, self._rng(1)) if power else speech
+        decibels = self._rng(6).uniform(-self._microphones.gain_spread_db, 0, (self.channel_count(), 1))
+        gains = (10 ** (decibels / 20)).astype(np.float32)
+        return (
+            gains * block for block in (plus_noise(speech, power, colour, self._rng(1)) if power else speech)
+        )
 
     def _rng(self, *purpose: int) -> np.random.Generator:
         """A stream for each purpose, so that another room or noise leaves the conversation as it is."""
         return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=purpose))
 
     def _utterances(self) -> Iterable[Utterance]:
-        talkers = [Talker(voice, self._rng(2, who), self._repeat) for who, voice in enumerate(self.voices)]
-        overlap, evenness = self.conditions.overlap, self.conditions.evenness
-        return Conversation(talkers, self._planned_frames, overlap, evenness, self._rng(3))
+        talkers = [
+            Talker(voice, self._rng(2, who), self._repeat, self._phrasing)
+            for who, voice in enumerate(self.voices)
+        ]
+        return Conversation(
+            talkers, self._planned_frames, self.conditions, self._turn_taking, self._phrasing, self._rng(3)
+        )
+
+    @cached_property
+    def _seats(self) -> list[Seat]:
+        seats = self._microphones.seats(len(self.voices), self.conditions, self._rng(4))
+        return [Seat(self._on_the_line(responses), gain) for responses, gain in seats]
 
     def _on_the_line(self, response: Floats) -> Floats:
         return through_telephone(response) if self.conditions.telephone else response
 
-    def _mixed(self, utterances: Iterable[Utterance]) -> Iterator[Floats]:
-        rng = self._rng(4)
-        directs = self.conditions.direct_db + rng.uniform(-3, 3, len(self.voices))
-        responses = [self._on_the_line(room_response(self.conditions.rt60, db, rng)) for db in directs]
-        total = round(self.seconds * SAMPLE_RATE)
+    def _speech(self, utterances: Iterable[Utterance]) -> Iterator[Floats]:
+        """(channels, samples) blocks, without the noise."""
+        rng, total = self._rng(5), round(self.seconds * SAMPLE_RATE)
         upcoming = iter(utterances)
         said = next(upcoming, None)
         sounding: list[tuple[int, Floats]] = []
         for first in range(0, total, _BLOCK):
-            block = np.zeros(min(_BLOCK, total - first), np.float32)
-            last = first + len(block)
+            last = min(first + _BLOCK, total)
             while said and said.start * FRAME < last:
-                heard = _heard(said.frames, responses[said.speaker], self._gains[said.speaker])
+                poses, gain = self._seats[said.speaker]
+                heard = _heard(said.frames, poses[rng.integers(len(poses))], gain * self._gains[said.speaker])
                 sounding.append((said.start * FRAME, heard))
                 said = next(upcoming, None)
+            block = np.zeros((self.channel_count(), last - first), np.float32)
             for start, heard in sounding:
-                part = heard[max(first - start, 0) : last - start]
-                block[max(start - first, 0) :][: len(part)] += part
-            sounding = [(start, heard) for start, heard in sounding if start + len(heard) > last]
+                part = heard[:, max(first - start, 0) : last - start]
+                block[:, max(start - first, 0) :][:, : part.shape[1]] += part
+            sounding = [(start, heard) for start, heard in sounding if start + heard.shape[1] > last]
             yield block
 
 
-def _heard(frames: Floats, response: Floats, gain: float) -> Floats:
-    """A phrase at the microphone. The room and the line colour it but leave its energy, so the SNR holds."""
+def _heard(frames: Floats, responses: Floats, gain: float) -> Floats:
+    """A phrase at each microphone. On the loudest channel it keeps its energy, so the SNR holds there."""
     dry = frames.flatten()
     dry[: len(_FADE)] *= _FADE
     dry[-len(_FADE) :] *= _FADE[::-1]
-    wet = convolved(dry, response)
-    return wet * float(gain * np.linalg.norm(dry) / np.linalg.norm(wet))
+    wet = convolved(dry, responses)
+    return wet * float(gain * np.linalg.norm(dry) / max(map(np.linalg.norm, wet)))

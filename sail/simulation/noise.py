@@ -22,13 +22,15 @@ def colouring(slope: float) -> Floats:
 def plus_noise(
     blocks: Iterable[Floats], power: float, colour: Floats, rng: np.random.Generator
 ) -> Iterator[Floats]:
-    """Add white noise, filtered by `colour`, at a mean power, whatever the sizes of the blocks."""
+    """Add white noise, filtered by `colour`, at a mean power. Each channel has noise of its own."""
     colour = colour * float(np.sqrt(power) / np.linalg.norm(colour))
     history = len(colour) - 1
-    white = rng.standard_normal(history, np.float32)
+    white = None
     for block in blocks:
-        white = np.concatenate([white[len(white) - history :], rng.standard_normal(len(block), np.float32)])
-        yield block + convolved(white, colour)[history : len(white)]
+        if white is None:
+            white = rng.standard_normal((*block.shape[:-1], history), np.float32)
+        white = np.concatenate([white[..., -history:], rng.standard_normal(block.shape, np.float32)], axis=-1)
+        yield block + convolved(white, colour)[..., history : white.shape[-1]]
 
 
 @dataclass(frozen=True)

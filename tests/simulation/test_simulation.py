@@ -12,8 +12,10 @@ from sail import intervals, turns
 from sail.errors import SailError
 from sail.io.audio import SAMPLE_RATE, AudioArray, decoded_seconds, read_samples
 from sail.local import demo, sim
+from sail.local.speakers import find_voices
 from sail.scoring.regions import overlapped
 from sail.simulation import Conditions, Meeting, Voice, with_noise
+from sail.simulation.conversation import TurnTaking
 from sail.simulation.filters import room_response
 
 DRY = {"rt60": 0, "snr_db": np.inf}
@@ -102,6 +104,14 @@ def test_a_telephone_passes_its_band_only():
     assert power[(hertz < 150) | (hertz > 4500)].sum() < 1e-4 * power.sum()
 
 
+def test_the_turn_taking_is_a_setting():
+    def speech(**changes):
+        meeting = Meeting(cast(2), 60, 1, Conditions(overlap=0), turn_taking=TurnTaking(**changes))
+        return intervals.total(turns.speech(meeting.turns))
+
+    assert speech(lull_chance=1, lull=[5, 0]) < 0.75 * speech()
+
+
 def test_speech_that_runs_out_repeats_or_ends_the_meeting():
     brief = [Voice(voice.name, voice.sources[:1]) for voice in cast(2)]
     assert Meeting(brief, 120).repeated_seconds > 30
@@ -164,9 +174,9 @@ def test_whose_each_file_is(tmp_path, files, depth, expected):
         (tmp_path / name).touch()
     if isinstance(expected, str):
         with pytest.raises(SailError, match=expected):
-            sim.find_voices([tmp_path], depth)
+            find_voices([tmp_path], depth)
     else:
-        assert {voice.name: len(voice.sources) for voice in sim.find_voices([tmp_path], depth)} == expected
+        assert {voice.name: len(voice.sources) for voice in find_voices([tmp_path], depth)} == expected
 
 
 @pytest.mark.parametrize(
@@ -180,6 +190,12 @@ def test_whose_each_file_is(tmp_path, files, depth, expected):
         ({"snr_db": "loud"}, "snr_db must be a number"),
         ({"snr": 10}, "corpus.snr is not a setting"),
         ({"seed": -1}, "corpus.seed"),
+        ({"microphones": "ring"}, "choose from one, circle"),
+        ({"microphones": "measured"}, "corpus.responses=FOLDER"),
+        ({"microphones": "circle", "layout": {"length": 1}}, "corpus.layout.length is not a setting"),
+        ({"microphones": "line", "layout": {"channels": 1}}, "channels is 1"),
+        ({"microphones": "line", "room": {"seat_distance": [9, 9]}}, "outside the room"),
+        ({"turn_taking": {"gap": 1}}, "gap must be two numbers"),
     ],
 )
 def test_a_bad_setting_is_refused_before_anything_is_made(tmp_path, change, message):
