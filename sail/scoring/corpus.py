@@ -69,7 +69,19 @@ def score(
     >>> score([(0, 6, "ann"), (6, 10, "bo")], [(0, 5, "x"), (5, 10, "y")], uem=[(0, 10)]).der
     10.0
     """
-    protocol = protocol_of(collar, skip_overlap)
+    result = score_silently(reference, hypothesis, uem, protocol_of(collar, skip_overlap))
+    for note in result.notes:
+        log.warning("%s", note)
+    return result
+
+
+def score_silently(
+    reference: Paths | Turns | Mapping[str, Turns],
+    hypothesis: Paths | Turns | Mapping[str, Turns],
+    uem: Paths | ArrayLike | Mapping[str, ArrayLike] | None,
+    protocol: Protocol,
+) -> CorpusScore:
+    """`score` for a caller that shows the notes itself."""
     given = {
         "reference": _load(reference, (".rttm", ".stm"), _read_turns, _annotation),
         "hypothesis": _load(hypothesis, (".rttm",), _read_turns, _annotation),
@@ -105,8 +117,6 @@ def score(
     }
     notes = [f"no UEM was given, so time is scored {span}"] * (uem is None)
     notes += [f"{what}: {', '.join(names)}" for what, names in told.items() if names]
-    for note in notes:
-        log.warning("%s", note)
     return CorpusScore(
         *astuple(sum(scores.values(), Score())),
         protocol=protocol,
@@ -118,6 +128,11 @@ def score(
     )
 
 
+def read_hypotheses(path: Path) -> dict[str, Annotation]:
+    """Each recording's hypothesis, from an RTTM file or a folder of them."""
+    return _read_all([path], (".rttm",), _read_turns)
+
+
 def _load(
     source: Any,
     suffixes: tuple[str, ...],
@@ -127,8 +142,12 @@ def _load(
     """Content by recording, or that of one recording with no name."""
     if isinstance(source, Mapping):
         return {str(name): convert(content) for name, content in source.items()}
-    if not (paths := _paths(source)):
-        return convert(source)
+    return _read_all(paths, suffixes, read) if (paths := _paths(source)) else convert(source)
+
+
+def _read_all(
+    paths: Iterable[Path], suffixes: tuple[str, ...], read: Callable[[Path], dict[str, Content]]
+) -> dict[str, Content]:
     merged: dict[str, Content] = {}
     origins: dict[str, Path] = {}
     for file in (file for path in paths for file in _files(path, suffixes)):

@@ -1,34 +1,24 @@
 """DOVER-Lap: several hypotheses of one recording vote on who speaks when (Raj et al., SLT 2021).
 
-1. *Label mapping.* The speakers of all hypotheses get common labels. Two speakers agree by their intersection
-   over union, IoU = (time in which both talk) / (time in which either talks).
-2. *Weights.* The hypotheses are ranked by their summed IoU with the others. Rank r has the weight r^-p, and the
-   weights are scaled to add up to 1.
-3. *Voting.* The edges of all turns cut time into regions. A label's vote in a region is the summed weight of the
-   hypotheses that have it there. The votes add up to the weighted mean number of speakers; that many labels,
+1. The speakers of all hypotheses get common labels (label_mapping.py).
+2. The hypotheses are ranked by their agreement with the others. Rank r has the weight r^-p, and the weights
+   are scaled to add up to 1.
+3. The edges of all turns cut the speech into regions. A label's vote in a region is the summed weight of the
+   hypotheses that have it there. The votes add up to the weighted mean number of speakers. That many labels,
    rounded, win the region.
 """
 
 from collections.abc import Sequence
-from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from sail import intervals
 from sail.arrays import Bools, Floats, Ints
-from sail.scoring.assignment import best_pairs
-from sail.scoring.timeline import Timeline, overlaps
-from sail.settings import NonNegative, configured, shipped
+from sail.scoring.label_mapping import Speakers
+from sail.scoring.timeline import Timeline
+from sail.settings import Count, NonNegative, configured, shipped
 from sail.turns import Turn, merged
-
-
-class Agreement(NamedTuple):
-    """The IoU of each pair of speakers who share any time. Speakers are numbered through all hypotheses."""
-
-    first: Ints
-    second: Ints
-    iou: Floats
 
 
 class Votes(NamedTuple):
@@ -43,6 +33,8 @@ class Votes(NamedTuple):
 class DoverLap:
     rank_power: NonNegative
     smoothing_regions: NonNegative
+    majority_first: bool
+    beam: Count
 
     def __call__(self, hypotheses: Sequence[Sequence[Turn]]) -> list[Turn]:
         """The fused turns, with the speakers named `speaker1`, `speaker2`, ... in order of appearance."""
@@ -50,23 +42,21 @@ class DoverLap:
         timelines = sorted((Timeline.of(turns).merged() for turns in hypotheses), key=_tie_order)
         if not any(len(timeline.spans) for timeline in timelines):
             return []
-        sizes = [len(timeline.names) for timeline in timelines]
-        owners, offsets = np.arange(len(sizes)).repeat(sizes), np.cumsum([0, *sizes])
-        agreement = _agreement(timelines, offsets)
-        totals = np.bincount(owners[agreement.first], agreement.iou, len(sizes))
-        ranking = np.argsort(-totals.round(9), kind="stable")
-        weights = (1.0 + ranking.argsort()) ** -self.rank_power
-        labels = _common_labels(agreement, owners, ranking)
+        speakers = Speakers(timelines)
+        agreement = speakers.agreement_by_hypothesis().round(9)
+        ranks = 1.0 + np.argsort(-agreement if self.majority_first else agreement, kind="stable").argsort()
+        weights = ranks**-self.rank_power / np.sum(ranks**-self.rank_power)
+        labels = speakers.common_labels(self.beam)
 
-        speakers = np.concatenate([each.speakers + at for each, at in zip(timelines, offsets, strict=False)])
         spans = np.concatenate([timeline.spans for timeline in timelines]).round(6)
         edges = np.unique(spans)
         covered = edges.searchsorted(spans)
-        voters = speakers.repeat(covered[:, 1] - covered[:, 0])
-        votes = Votes(intervals.indices(covered), labels[voters], weights[owners[voters]] / weights.sum())
-        votes = _smoothed(_summed(votes), self.smoothing_regions, len(edges) - 1)
+        voters = speakers.of_turns.repeat(covered[:, 1] - covered[:, 0])
+        votes = Votes(intervals.indices(covered), labels[voters], weights[speakers.hypotheses[voters]])
+        spoken, regions = np.unique(votes.regions, return_inverse=True)  # all agree on the other regions
+        votes = _smoothed(_summed(votes._replace(regions=regions)), self.smoothing_regions, len(spoken))
         won = _winners(votes)
-        starts, ends = edges[votes.regions[won]].tolist(), edges[votes.regions[won] + 1].tolist()
+        starts, ends = (edges[spoken[votes.regions[won]] + side].tolist() for side in (0, 1))
         return _renamed(merged(map(Turn, starts, ends, map(str, votes.labels[won].tolist()))))
 
 
@@ -84,40 +74,6 @@ def _tie_order(timeline: Timeline) -> tuple[float, bytes]:
     return -round(intervals.total(timeline.spans), 6), np.sort(timeline.spans, axis=0).tobytes()
 
 
-def _agreement(timelines: Sequence[Timeline], offsets: Ints) -> Agreement:
-    """Each pair is listed both ways round."""
-    talk = np.concatenate([each.by_speaker(np.diff(each.spans)[:, 0]) for each in timelines])
-    pairs, seconds = [np.empty(0, np.int64)], [np.empty(0)]
-    for one, other in combinations(range(len(timelines)), 2):
-        shared, first, second = overlaps(timelines[one], timelines[other])
-        first, second = first + offsets[one], second + offsets[other]
-        pairs += [first * len(talk) + second, second * len(talk) + first]
-        seconds += [np.diff(shared)[:, 0]] * 2
-    distinct, places = np.unique(np.concatenate(pairs), return_inverse=True)
-    both = np.bincount(places, np.concatenate(seconds))
-    first, second = np.divmod(distinct, len(talk))
-    return Agreement(first, second, both / (talk[first] + talk[second] - both))
-
-
-def _common_labels(agreement: Agreement, owners: Ints, ranking: Ints) -> Ints:
-    """A label for each speaker, such that the IoU summed over the pairs with one label is high.
-
-    The paper lists every combination of speakers, which takes exponential time. Here each hypothesis in turn
-    gets the best one-to-one map to the labels of the others: first of those ranked above it, then of all.
-    """
-    labels = np.arange(len(owners))
-    placed = np.zeros(len(owners), bool)
-    for unused, hypothesis in enumerate([*ranking, *ranking], start=1):
-        own = owners == hypothesis
-        known = own[agreement.first] & placed[agreement.second]
-        gains = _summed(Votes(agreement.first[known], labels[agreement.second[known]], agreement.iou[known]))
-        labels[own] = unused * len(owners) + np.flatnonzero(own)
-        chosen = best_pairs(*gains)
-        labels[gains.regions[chosen]] = gains.labels[chosen]
-        placed |= own
-    return labels
-
-
 def _summed(votes: Votes) -> Votes:
     """One vote for each region and label."""
     width = votes.labels.max(initial=0) + 1
@@ -126,7 +82,7 @@ def _summed(votes: Votes) -> Votes:
 
 
 def _smoothed(votes: Votes, deviation: float, regions: int) -> Votes:
-    """A Gaussian filter over neighbouring regions. The first and the last region repeat outwards."""
+    """A Gaussian filter over neighbouring regions."""
     reach = round(4 * deviation)
     if not reach:
         return votes
