@@ -1,6 +1,7 @@
 """Array types, and the one way that inner loops are compiled."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -22,4 +23,8 @@ def compiled(function: Function) -> Function:
     import numba  # late: scoring and --help do without it
 
     flags = {"reassoc", "contract", "arcp", "nsz"}
-    return cast(Function, numba.njit(cache=True, nogil=True, fastmath=flags, error_model="numpy")(function))
+    kernel = numba.njit(nogil=True, fastmath=flags, error_model="numpy")(function)
+    if kernel is not function:  # NUMBA_DISABLE_JIT gives the function back
+        with suppress(RuntimeError):  # no folder can be written, as in some containers: compile in each run
+            kernel.enable_caching()
+    return cast(Function, kernel)

@@ -1,10 +1,11 @@
 """Spreading one recording's work over the cores that it may use, without changing the result."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import cache
 from typing import TypeVar
@@ -26,6 +27,30 @@ def available() -> int:
     return _allowed.get()
 
 
+class _OneBlasThread:
+    """Holds BLAS at one thread from the first call's start to the last call's end, in any order."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._calls = 0
+        self._limit = ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._calls:
+                self._limit.enter_context(_libraries().select(user_api="blas").limit(limits=1))
+            self._calls += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._calls -= 1
+            if not self._calls:
+                self._limit.close()
+
+
+_ONE_BLAS_THREAD = _OneBlasThread()
+
+
 @contextmanager
 def using(count: int | None = None) -> Iterator[None]:
     """Let `ordered_map` use `count` threads, by default one a core.
@@ -34,7 +59,8 @@ def using(count: int | None = None) -> Iterator[None]:
     """
     token = _allowed.set(min(count or cores(), cores()))
     try:
-        with _libraries().limit(limits=1):
+        # OpenMP's number belongs to the calling thread, and BLAS's to the whole process.
+        with _ONE_BLAS_THREAD, _libraries().select(user_api="openmp").limit(limits=1):
             yield
     finally:
         _allowed.reset(token)

@@ -3,7 +3,7 @@
 import subprocess
 import tempfile
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,11 +17,13 @@ import numpy as np
 from sail.arrays import Array, Floats
 from sail.errors import SailError
 from sail.io.atomic import atomic_file
-from sail.io.decoding import open_media, track_blocks
+from sail.io.faults import FaultLog
+from sail.io.memo import Memo
 from sail.io.mixing import Channel, all_channels, mono_blocks
 from sail.io.samples import BLOCK, RawBlock, check_finite, check_length, checked_rate, full_scale, sliding
 from sail.io.samples import MAX_HOURS as MAX_HOURS
 from sail.io.samples import SAMPLE_RATE as SAMPLE_RATE
+from sail.io.tracks import TrackReader
 
 
 class Audio(Protocol):
@@ -92,11 +94,14 @@ class AudioFile(Source):
         return str(self.path)
 
     def raw_blocks(self) -> Iterator[RawBlock]:
-        return track_blocks(self.copy or self.path, str(self), self.track or 0)
+        return self._reader.blocks()
 
     def raw_channel_count(self) -> int:
-        with open_media(self.copy or self.path, str(self)) as container:
-            return container.streams.audio[self.track or 0].channels
+        return self._reader.channel_count
+
+    @cached_property
+    def _reader(self) -> TrackReader:
+        return TrackReader(self.copy or self.path, FaultLog(str(self)), self.track, self.plain_clock)
 
 
 @dataclass(frozen=True)
@@ -110,19 +115,23 @@ class AudioPipe(Source):
         return f"{self.command} |"
 
     def raw_blocks(self) -> Iterator[RawBlock]:
-        with self._output() as file:
-            yield from file.raw_blocks()
+        with self._output() as reader:
+            yield from reader.blocks()
 
     def raw_channel_count(self) -> int:
         return self._channel_count
 
     @cached_property
     def _channel_count(self) -> int:
-        with self._output() as file:
-            return file.raw_channel_count()
+        with self._output() as reader:
+            return reader.channel_count
+
+    @cached_property
+    def _faults(self) -> FaultLog:
+        return FaultLog(str(self))
 
     @contextmanager
-    def _output(self) -> Iterator[AudioFile]:
+    def _output(self) -> Iterator[TrackReader]:
         # Spooled, so that the command's failure is known before any of its output is used.
         with tempfile.TemporaryDirectory(prefix="sail-") as folder:
             with (copy := Path(folder, "output")).open("wb") as output:
@@ -132,7 +141,7 @@ class AudioPipe(Source):
             if ended.returncode:
                 said = ended.stderr.decode(errors="replace").strip().rpartition("\n")[2]
                 raise SailError(f"{self}: the command ended with status {ended.returncode}. {said}".strip())
-            yield AudioFile(Path(str(self)), copy=copy)
+            yield TrackReader(copy, self._faults)
 
 
 @dataclass(frozen=True)
@@ -202,35 +211,28 @@ class KeptAudio(Multichannel):
 
     def __init__(self, source: Audio, max_bytes: int = 240_000_000) -> None:
         self.source = source
-        self._max_bytes = max_bytes
-        self._kept: dict[str, list[Floats]] = {}
+        self._mix, self._channels = Memo[Floats](max_bytes), Memo[Floats](max_bytes)
+        self._raw = Memo[RawBlock](max_bytes)
 
     def __str__(self) -> str:
         return str(self.source)
 
     def blocks(self) -> Iterator[Floats]:
-        return self._read("mix", self.source.blocks)
+        if isinstance(source := self.source, Source) and source.channel is None:
+            return self._mix.read(lambda: mono_blocks(self._raw_blocks(source), None, str(self)))
+        return self._mix.read(source.blocks)
 
     def channel_count(self) -> int:
         return channel_count(self.source)
 
     def channel_blocks(self) -> Iterator[Floats]:
-        return self._read("channels", lambda: channel_blocks(self.source))
+        if isinstance(source := self.source, Source) and not self._raw.has_given_up:
+            return all_channels(self._raw_blocks(source), self.channel_count())
+        return self._channels.read(lambda: channel_blocks(source))
 
-    def _read(self, form: str, decode: Callable[[], Iterator[Floats]]) -> Iterator[Floats]:
-        if form in self._kept:
-            yield from self._kept[form]
-            return
-        kept, room = [], self._max_bytes
-        for block in decode():
-            room -= block.nbytes
-            if room >= 0:
-                kept.append(block if block.base is None else block.copy())  # a view holds all of its base
-            else:
-                kept.clear()
-            yield block
-        if room >= 0:
-            self._kept[form] = kept
+    def _raw_blocks(self, source: Source) -> Iterator[RawBlock]:
+        """Both the mix and the channels are made from these, so one decoding serves both."""
+        return self._raw.read(source.raw_blocks, lambda block: len(block.samples) > 1)
 
 
 def read_samples(audio: Audio) -> Floats:

@@ -21,6 +21,10 @@ class RawBlock(NamedTuple):
     samples: Floats  # (channels, samples), full scale at 1
     rate: int
 
+    @property
+    def nbytes(self) -> int:
+        return self.samples.nbytes
+
 
 def full_scale(samples: Array) -> Floats:
     if samples.dtype.kind == "f":

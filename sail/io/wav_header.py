@@ -4,6 +4,8 @@ import os
 import struct
 from typing import IO
 
+TAG_MARKS = (b"ID3", b"TAG", b"APETAGEX")  # how the tags start that programs add to any audio file
+
 
 def understates_length(file: IO[bytes]) -> bool:
     """Whether samples, and not another chunk, follow the place where the `data` chunk claims to end.
@@ -20,7 +22,7 @@ def understates_length(file: IO[bytes]) -> bool:
             return False
         name, length = struct.unpack("<4sI", header)
         file.seek(length + length % 2, os.SEEK_CUR)
-    if len(header := file.read(8)) < 8 or header.startswith((b"ID3", b"TAG", b"APETAGEX")):
+    if len(header := file.read(8)) < 8 or header.startswith(TAG_MARKS):
         return False
     name, length = struct.unpack("<4sI", header)
     return not (all(32 <= letter < 127 for letter in name) and file.tell() + length <= size + 1)

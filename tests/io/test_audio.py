@@ -92,11 +92,12 @@ def test_a_file_that_is_not_audio_is_named(tmp_path, content):
         read_samples(AudioFile(tmp_path / "bad.wav"))
 
 
-def test_a_file_that_is_cut_short_is_not_taken_for_whole(tmp_path):
+def test_a_file_that_is_cut_short_is_not_taken_for_whole(tmp_path, caplog):
     path = write_media(tmp_path / "a.flac", np.tile(SWEEP, 2), "flac")
     path.write_bytes(path.read_bytes()[:-1000])
-    with pytest.raises(SailError, match=r"a\.flac: cannot decode"):
-        read_samples(AudioFile(path))
+    seconds = len(read_samples(AudioFile(path))) / 16000
+    assert 19.5 < seconds < 20
+    assert f"a.flac: damaged or cut short at {seconds:.1f} s" in caplog.text
 
 
 def test_a_path_is_never_a_url_and_a_playlist_opens_nothing(tmp_path, monkeypatch):
