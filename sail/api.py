@@ -18,7 +18,7 @@ from sail.io import streams
 from sail.io.audio import Audio, AudioArray, AudioFile, KeptAudio
 from sail.io.ids import safe_id
 from sail.io.speech import read_speech
-from sail.pipeline import SpeakerBounds
+from sail.system import SpeakerBounds, SystemInput, run_system
 from sail.turns import Turn, given_regions
 
 File = str | os.PathLike[str]
@@ -58,12 +58,14 @@ def diarize(
         config = SystemConfig.load(str(system or default_system(models))).updated(overrides or {})
         warn_of_unused(models, [config])
         if voices is None:
-            return config.build(models)(source, bounds, regions)
+            return run_system(config.build(models), SystemInput("recording", source, regions, bounds))
         from sail.voices.naming import named
         from sail.voices.store import VoiceStore
 
         store, kept = VoiceStore.open(_path(voices, "voices")), KeptAudio(source)
-        return named(config.build(models)(kept, bounds, regions), kept, store)
+        return named(
+            run_system(config.build(models), SystemInput("recording", kept, regions, bounds)), kept, store
+        )
 
 
 def _path(file: Any, name: str) -> Path:

@@ -1,116 +1,181 @@
-"""Building a system from its YAML file in conf/, where each default is stated once.
+"""Building a system from its YAML file: one of conf/system/, or a user's own.
 
-A system's file holds its settings at the top level, and under `parts` the classes that read them.
+A cascade's file holds its main settings at the top level, and under `parts` the classes that read them; their
+other settings come from conf/parts/. Any other system's file is a `_target_` with its keywords beside it.
 """
 
 import copy
+import difflib
 import logging
-import math
-import sys
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache
-from importlib import resources
-from numbers import Real
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import yaml
-
 from sail.errors import SailError
-from sail.settings import instantiate
+from sail.io.ids import safe_id
+from sail.overrides import leaves, like, reference, set_nested
+from sail.settings import instantiate, part_defaults
+from sail.system_files import make_importable, read_own, read_shipped, read_tuned
 
 if TYPE_CHECKING:
-    from sail.pipeline import System
+    from sail.system import System
 
 log = logging.getLogger(__name__)
 
-# Keys of a system's file that describe it, and are not settings to override.
-_STRUCTURE = ("features", "parts", "tune", "variants", "models")
-
-
-def choices(group: str) -> list[str]:
-    files = (resources.files("sail.conf") / group).iterdir()
-    return sorted(file.name.removesuffix(".yaml") for file in files if file.name.endswith(".yaml"))
-
-
-def default_system(models: Mapping[str, Path | None]) -> str:
-    """The most accurate system whose download is known to work, or the one that a given model is for."""
-    return "neural" if models.get("embedding") else "hybrid"
-
-
-@cache
-def _read(group: str, name: str) -> dict[str, Any]:
-    if name not in choices(group):
-        raise SailError(f"unknown {group} {name!r}; choose from {', '.join(choices(group))}")
-    text = (resources.files("sail.conf") / group / f"{name}.yaml").read_text(encoding="utf-8")
-    return dict(yaml.safe_load(text))
+_DESCRIPTIONS = ("tune", "variants", "models")  # keys of a system's file that are not settings
 
 
 @dataclass(frozen=True)
 class SystemConfig:
     name: str
     system: dict[str, Any]
-    features: dict[str, Any]
+    features: dict[str, Any]  # empty for a system that is not a cascade
+    file: Path | None = None  # a user's own
 
     @classmethod
-    def load(cls, name: str, group: str = "system") -> "SystemConfig":
-        system = _read(group, name)
-        return cls(name, system, _read("features", system["features"]))
+    def load(cls, name: str | Path, group: str = "system") -> "SystemConfig":
+        """`name` is that of a shipped system, or the path of a .yaml file."""
+        path = Path(name)
+        if group != "system" or path.suffix.lower() not in (".yaml", ".yml"):
+            return cls._of(str(name), read_shipped(group, str(name)), None)
+        system = read_own(path)
+        if "base" in system:
+            system = _merged(read_shipped(group, str(system.pop("base"))), system)
+        if "_target_" not in system and not ("features" in system and isinstance(system.get("parts"), dict)):
+            raise SailError(
+                f"{path}: a system's file needs a `_target_`, a `base`, or `features` and `parts`"
+            )
+        return cls._of(safe_id(path.stem), system, path.absolute())
+
+    @classmethod
+    def _of(cls, name: str, system: dict[str, Any], file: Path | None) -> "SystemConfig":
+        features = {} if "_target_" in system else read_shipped("features", str(system["features"]))
+        return cls(name, _with_defaults(system), _with_defaults(features), file)
 
     @property
-    def settings(self) -> dict[str, Any]:
-        """Everything that an override can change, under its dotted name."""
-        system = {f"system.{key}": value for key, value in self.system.items() if key not in _STRUCTURE}
-        features = {f"features.{key}": value for key, value in self.features.items() if key != "_target_"}
-        return {**system, "features": self.system["features"], **features}
+    def folder(self) -> Path | None:
+        return self.file and self.file.parent
+
+    @property
+    def is_cascade(self) -> bool:
+        return "_target_" not in self.system
+
+    @property
+    def tuning(self) -> dict[str, Any] | None:
+        """The `tune` entry of the file, if it has one."""
+        return self.system.get("tune")
 
     @property
     def models(self) -> list[str]:
         return list(self.system.get("models", ()))
 
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Everything that an override can change, under its dotted name."""
+        settings = dict(leaves(self._own, "system."))
+        if self.is_cascade:
+            settings["features"] = settings.pop("system.features")
+        return settings | dict(leaves(self.features, "features."))
+
     def updated(self, overrides: Mapping[str, Any]) -> "SystemConfig":
         """A copy with overrides such as {"system.eta": 0.1}. `features` picks another front end."""
-        front_end = str(overrides.get("features", self.system["features"]))
-        features = _read("features", front_end) if "features" in overrides else self.features
-        changed = SystemConfig(self.name, {**self.system, "features": front_end}, dict(features))
+        tree = copy.deepcopy({"system": self.system, "features": self.features})
+        if "features" in overrides and self.is_cascade:
+            tree["system"]["features"] = front_end = str(overrides["features"])
+            tree["features"] = _with_defaults(read_shipped("features", front_end))
+        changed = replace(self, system=tree["system"], features=tree["features"])
         known = changed.settings
         for key, value in overrides.items():
             if key not in known:
                 raise unknown_setting(str(key), [changed])
             if key != "features":
-                group, _, setting = key.partition(".")
-                getattr(changed, group)[setting] = _like(known[key], value, key)
+                # In a user's file, `threshold: 1` need not mean that only whole numbers will do.
+                is_open = self.file and type(known[key]) is int and type(value) is float and value % 1
+                set_nested(tree, key, like(0.0 if is_open else known[key], value, key))
         return changed
 
     def locate_models(self, given: Mapping[str, Path | None]) -> dict[str, Path]:
-        """The file of each network that the system needs: the one given, or else its default download."""
+        """The file of each network: the one that the system's file names, the one given, or the download."""
         if not self.models:
             return {}
         from sail.networks.models import locate
 
-        return {name: locate(name, given.get(name)) for name in self.models}
+        listed = self.system["models"]
+        named = {name: file for name, file in listed.items() if file} if isinstance(listed, dict) else {}
+        own = {name: (self.folder or Path()) / Path(str(file)).expanduser() for name, file in named.items()}
+        for name, file in own.items():
+            if not file.is_file():
+                raise SailError(f"{self.file}: its {name} model {file} is not there")
+        return {name: own.get(name) or locate(name, given.get(name)) for name in self.models}
 
     def parts(self, models: Mapping[str, Path | str] | None = None) -> dict[str, dict[str, Any]]:
-        """Each part's class and arguments, with `${setting}` and `${models.name}` filled in."""
+        """Each part's class and arguments by its role, with `${setting}` and `${models.name}` filled in."""
         files = {f"models.{name}": (models or {}).get(name) for name in self.models}
-        values = {**self.system, **files}
+        values = {**self._own, **dict(leaves(self._own)), **files}
 
         def filled(node: Any) -> Any:
             if isinstance(node, dict):
                 return {key: filled(value) for key, value in node.items()}
-            if isinstance(node, str) and node.startswith("${"):
-                return copy.copy(values[node[2:-1]])
-            return node
+            if (name := reference(node)) is None:
+                return node
+            if name not in values:
+                raise SailError(f"{self.file or self.name}: {node} names no setting of the file")
+            return copy.deepcopy(values[name])
 
+        if not self.is_cascade:
+            return {"system": filled(self._own)}
         return {"features": self.features, **filled(self.system["parts"])}
 
     def build(self, models: Mapping[str, Path | None] | None = None) -> "System":
         """`models` gives files for `segmentation` or `embedding`, in place of the default downloads."""
-        from sail.pipeline import System
-
         parts = self.parts(self.locate_models(models or {}))
-        return System(**{role: instantiate(part) for role, part in parts.items()})
+        if self.file is None:
+            return self._assembled(parts)
+        make_importable(self.file.parent, list(targets(parts)))
+        try:
+            return self._assembled(parts)
+        except Exception as error:  # the user's own code may raise anything
+            cause = error if isinstance(error, SailError) else f"{type(error).__name__}: {error}"
+            raise SailError(f"{self.file}: cannot build the system: {cause}") from error
+
+    @property
+    def _own(self) -> dict[str, Any]:
+        return {key: value for key, value in self.system.items() if key not in _DESCRIPTIONS}
+
+    def _assembled(self, parts: dict[str, dict[str, Any]]) -> "System":
+        built = {role: instantiate(part) for role, part in parts.items()}
+        if self.is_cascade:
+            from sail.pipeline import Cascade
+
+            return Cascade(**built)
+        system: System = built["system"]
+        if not callable(system):
+            raise SailError(f"{type(system).__name__} needs a method __call__(self, recording)")
+        return system
+
+
+def with_tuned(config: SystemConfig, path: Path) -> SystemConfig:
+    """With the values of a recipe's tuned.yaml."""
+    name, values = read_tuned(path)
+    if name != config.name:
+        raise SailError(f"{path}: these values were tuned for the system {name}, not for {config.name}")
+    try:
+        return config.updated(values)
+    except SailError as error:
+        raise SailError(f"{path}: {error}") from error
+
+
+def targets(node: Any) -> Iterator[str]:
+    """Every `_target_` in a tree of settings."""
+    if isinstance(node, dict):
+        for key, value in node.items():
+            yield from [str(value)] if key == "_target_" else targets(value)
+
+
+def default_system(models: Mapping[str, Path | None]) -> str:
+    """The most accurate system whose download is known to work, or the one that a given model is for."""
+    return "neural" if models.get("embedding") else "hybrid"
 
 
 def warn_of_unused(models: Mapping[str, Path | None], configs: Sequence[SystemConfig]) -> None:
@@ -122,22 +187,27 @@ def warn_of_unused(models: Mapping[str, Path | None], configs: Sequence[SystemCo
 
 def unknown_setting(key: str, configs: Sequence[SystemConfig]) -> SailError:
     known = sorted({setting for config in configs for setting in config.settings})
-    alike = [setting for setting in known if setting.partition(".")[0] == key.partition(".")[0]]
+    main = [setting for setting in known if setting.count(".") < 2]
+    alike = [setting for setting in main if setting.partition(".")[0] == key.partition(".")[0]]
+    listed = dict.fromkeys([*difflib.get_close_matches(key, known), *(alike or main)])
     names = ", ".join(config.name for config in configs)
-    return SailError(f"no setting {key!r} in {names}; choose from {', '.join(alike or known)}")
+    return SailError(f"no setting {key!r} in {names}; choose from {', '.join(listed) or 'none'}")
 
 
-def _is_finite(number: Any) -> bool:
-    """Unlike math.isfinite, it takes a whole number of any size."""
-    return bool(abs(number) <= sys.float_info.max) if isinstance(number, int) else math.isfinite(number)
+def _with_defaults(node: Any) -> Any:
+    """With the settings of conf/parts/ filled in beside each `_target_`."""
+    if not isinstance(node, dict):
+        return node
+    defaults = copy.deepcopy(part_defaults().get(str(node.get("_target_")), {}))
+    return {key: _with_defaults(value) for key, value in _merged({**node, **defaults}, node).items()}
 
 
-def _like(default: Any, value: Any, key: str) -> Any:
-    """`value` as the type of the default, so that 8 and 8.0 name the same stored result."""
-    is_number = isinstance(value, Real) and not isinstance(value, bool) and _is_finite(value)
-    if type(default) in (int, float) and is_number and (isinstance(default, float) or value == int(value)):
-        return type(default)(value)
-    if default is None or (type(value) is type(default) and not isinstance(value, float)):
-        return value
-    kinds = {bool: "true or false", int: "a whole number", float: "a number", str: "text", list: "a list"}
-    raise SailError(f"{key} must be {kinds[type(default)]}, not {value!r}")
+def _merged(base: Any, changes: Any) -> Any:
+    """A mapping changes only the keys that it has, unless it names another `_target_`."""
+    if isinstance(base, list) and isinstance(changes, dict):  # `models`, of which some get a file
+        base = dict.fromkeys(base)
+    if not (isinstance(base, dict) and isinstance(changes, dict)):
+        return changes
+    if changes.get("_target_", base.get("_target_")) != base.get("_target_"):
+        return changes
+    return {**base, **{key: _merged(base.get(key), value) for key, value in changes.items()}}

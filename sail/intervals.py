@@ -61,6 +61,13 @@ def indices(spans: Ints) -> Ints:
     return flat
 
 
+def mask(spans: ArrayLike, length: int) -> Bools:
+    """Which of `length` indices lie in any [first, past-the-last) span."""
+    inside = np.zeros(length, np.bool_)
+    inside[indices(np.clip(spans, 0, length).astype(np.int64))] = True
+    return inside
+
+
 def cut_evenly(spans: Ints, counts: Ints) -> tuple[Ints, Ints]:
     """Each span of indices in its own count of nearly equal pieces, and the span that each piece is of."""
     owners = np.repeat(np.arange(len(spans)), counts)

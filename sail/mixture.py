@@ -7,6 +7,7 @@ import numpy as np
 
 from sail.arrays import Floats
 from sail.gaussian import RIDGE
+from sail.settings import Count, NonNegative, Positive, configured
 
 
 @dataclass(frozen=True)
@@ -74,25 +75,35 @@ def fit_mixture(
     return Mixture(model.weights_, model.means_ * scale + centre, model.covariances_ * scale**2)
 
 
-def grow_mixture(frames: Floats, components: int, iterations: int = 4) -> Mixture:
+@configured
+class MixtureGrower:
     """EM that doubles the components until there are enough, for frames of about unit variance.
 
     It has no random start, so similar frames give a similar mixture, and it spares a short job the second
     that scikit-learn takes to import.
     """
-    mixture = Mixture(np.ones(1), frames.mean(axis=0)[None], frames.var(axis=0)[None] + RIDGE)
-    powers = np.hstack([frames, frames**2])
-    while len(mixture.weights) < components:
-        widest = np.eye(frames.shape[1])[mixture.variances.argmax(axis=1)]
-        steps = 0.6 * widest * np.sqrt(mixture.variances)
-        means = np.vstack([mixture.means + steps, mixture.means - steps])
-        mixture = Mixture(np.tile(mixture.weights / 2, 2), means, np.tile(mixture.variances, (2, 1)))
-        for _ in range(iterations):
-            shares = mixture.expect(frames)[0]
-            counts = shares.sum(axis=0) + RIDGE
-            means, squares = np.hsplit(shares.T @ powers / counts[:, None], 2)
-            mixture = Mixture(counts / counts.sum(), means, np.maximum(squares - means**2, 0.05))
-    return mixture
+
+    components: Count
+    iterations: Count
+    split_deviations: NonNegative
+    min_variance: Positive
+
+    def __call__(self, frames: Floats) -> Mixture:
+        mixture = Mixture(np.ones(1), frames.mean(axis=0)[None], frames.var(axis=0)[None] + RIDGE)
+        powers = np.hstack([frames, frames**2])
+        while len(mixture.weights) < self.components:
+            widest = np.eye(frames.shape[1])[mixture.variances.argmax(axis=1)]
+            steps = self.split_deviations * widest * np.sqrt(mixture.variances)
+            means = np.vstack([mixture.means + steps, mixture.means - steps])
+            mixture = Mixture(np.tile(mixture.weights / 2, 2), means, np.tile(mixture.variances, (2, 1)))
+            for _ in range(self.iterations):
+                shares = mixture.expect(frames)[0]
+                counts = shares.sum(axis=0) + RIDGE
+                means, squares = np.hsplit(shares.T @ powers / counts[:, None], 2)
+                mixture = Mixture(
+                    counts / counts.sum(), means, np.maximum(squares - means**2, self.min_variance)
+                )
+        return mixture
 
 
 def principal_axes(vectors: Floats, dimensions: int) -> tuple[Floats, Floats]:

@@ -1,43 +1,190 @@
-"""The one pipeline that every system runs. Recipes call its steps one by one, and store each result."""
+"""The cascade: the system that the files of conf/system/ build.
+
+    audio -> features -> activity -> segments -> embeddings -> hierarchy -> cut -> turns
+
+`STEPS` declares it once. `Analysis` evaluates that in memory, and recipes evaluate it through their cache.
+"""
 
 import logging
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from numbers import Integral
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from sail import intervals
+from sail import intervals, parts
+from sail.activity.evidence import Activity, Evidence
+from sail.activity.posteriors import Posteriors
 from sail.arrays import Floats, Ints
-from sail.clustering.hierarchy import Ladder, Partitions
+from sail.clustering.hierarchy import Hierarchy, Partitions
 from sail.errors import SailError
-from sail.features.frames import FRAME_RATE
+from sail.features.frames import FRAME_RATE, Features
 from sail.intervals import Intervals
 from sail.io.audio import Audio, KeptAudio
-from sail.parts import Clusterer, Evidence, FrontEnd, Network, Refiner, Segmenter, Segments, StoppingRule
+from sail.resegmentation.confidence import TurnConfidence
+from sail.resegmentation.speakers import speaker_embeddings
+from sail.segmentation.segments import Segments
+from sail.settings import shipped
+from sail.system import SpeakerBounds, SystemInput
 from sail.turns import Turn, cropped, fitted_to_speech
 
 log = logging.getLogger(__name__)
 
 
+class Step(NamedTuple):
+    name: str
+    part: str | None  # the role of the part that does the work
+    inputs: tuple[str, ...]  # earlier steps, or the given values `audio`, `speech` and `count`
+    run: Callable[..., Any]  # of the part (None if the cascade lacks it), and of the inputs
+    stored: bool = True  # whether the value is worth keeping on disk
+
+
+def _features(front_end: parts.FrontEnd, audio: Audio) -> Features:
+    return front_end.extract(audio)
+
+
+def _posteriors(network: parts.Network | None, audio: Audio) -> Posteriors:
+    return network(audio) if network else Posteriors.empty()
+
+
+def _activity(
+    detector: parts.ActivityDetector | None,
+    features: Features,
+    posteriors: Posteriors,
+    speech: Intervals | None,
+) -> Activity:
+    return detector(features, posteriors, speech) if detector else Activity.wherever_audible(features, speech)
+
+
+def _evidence(
+    _: None,
+    audio: Audio,
+    features: Features,
+    posteriors: Posteriors,
+    activity: Activity,
+    speech: Intervals | None,
+) -> Evidence:
+    return Evidence(audio, features, posteriors, activity, speech)
+
+
+def _segments(segmenter: parts.Segmenter, evidence: Evidence) -> Segments:
+    return segmenter(evidence)
+
+
+def _embeddings(embedder: parts.Embedder | None, evidence: Evidence, segments: Segments) -> Segments:
+    return embedder(evidence, segments) if embedder and len(segments) else segments
+
+
+def _hierarchy(clusterer: parts.Clusterer, evidence: Evidence, segments: Segments) -> Hierarchy:
+    if len(segments) < 2:
+        return Partitions(np.zeros((1, len(segments)), np.int64), np.empty(0))
+    return clusterer(evidence, segments)
+
+
+def _labels(cut: parts.Cut | None, segments: Segments, hierarchy: Hierarchy, count: int) -> Ints:
+    if cut and len(segments) > 1:
+        return cut(segments, hierarchy, count)
+    return hierarchy.labels(min(count, len(hierarchy.scores) + 1))
+
+
+def _turns(refiner: parts.Refiner, evidence: Evidence, segments: Segments, labels: Ints) -> list[Turn]:
+    """The refiner's turns: inside the audio, to the millisecond, and named in the order that people first talk."""
+    turns = refiner(evidence, segments, labels) if len(segments) else []
+    whole = intervals.union([(0, np.floor(evidence.features.duration * 1000) / 1000)])
+    if evidence.speech is not None:
+        turns = fitted_to_speech(turns, intervals.intersect(evidence.speech, whole))
+    turns = cropped((Turn(round(start, 3), round(end, 3), who) for start, end, who in turns), whole)
+    order = {who: number for number, who in enumerate(dict.fromkeys(t.speaker for t in turns), 1)}
+    return [Turn(start, end, f"speaker{order[who]}") for start, end, who in turns]
+
+
+STEPS = {
+    step.name: step
+    for step in (
+        Step("features", "features", ("audio",), _features),
+        Step("posteriors", "network", ("audio",), _posteriors),
+        Step("activity", "activity", ("features", "posteriors", "speech"), _activity),
+        Step("evidence", None, ("audio", "features", "posteriors", "activity", "speech"), _evidence, False),
+        Step("segments", "segmenter", ("evidence",), _segments),
+        Step("embeddings", "embedder", ("evidence", "segments"), _embeddings),
+        Step("hierarchy", "clusterer", ("evidence", "embeddings"), _hierarchy),
+        Step("labels", "cut", ("embeddings", "hierarchy", "count"), _labels, False),
+        Step("turns", "refiner", ("evidence", "embeddings", "labels"), _turns),
+    )
+}
+
+
 @dataclass(frozen=True)
-class SpeakerBounds:
-    minimum: int = 1
-    maximum: int | None = None
+class Cascade:
+    """A part for each role. The papers' systems lack the optional ones."""
 
-    @classmethod
-    def of(cls, exact: int | None, minimum: int | None, maximum: int | None) -> "SpeakerBounds":
-        for count in (exact, minimum, maximum):
-            if count is not None and (not isinstance(count, Integral) or count is True or count < 1):
-                raise SailError(f"a number of speakers must be a whole number of at least 1, not {count!r}")
-        if exact and (minimum or maximum):
-            raise SailError("give either the number of speakers or bounds on it, not both")
-        if minimum and maximum and minimum > maximum:
-            raise SailError(f"the minimum number of speakers, {minimum}, is above the maximum, {maximum}")
-        return cls(exact or minimum or 1, exact or maximum)
+    features: parts.FrontEnd
+    segmenter: parts.Segmenter
+    clusterer: parts.Clusterer
+    stop: parts.StoppingRule
+    refiner: parts.Refiner
+    network: parts.Network | None = None
+    activity: parts.ActivityDetector | None = None
+    embedder: parts.Embedder | None = None
+    cut: parts.Cut | None = None
 
-    def pick(self, stop: StoppingRule, scores: Floats) -> int:
-        """The stopping rule's number of speakers, brought within the bounds as far as the ladder reaches."""
-        return min(max(stop(scores), self.minimum), self.maximum or len(scores) + 1, len(scores) + 1)
+    def __post_init__(self) -> None:
+        for role, part in vars(self).items():
+            for needed in getattr(part, "needs", ()):
+                if getattr(self, needed) is None:
+                    raise SailError(f"the {role} {type(part).__name__} needs a part `{needed}` before it")
+
+    def __call__(self, recording: SystemInput) -> list[Turn]:
+        return self.analyse(recording).cut(recording.bounds)
+
+    def analyse(self, recording: SystemInput) -> "Analysis":
+        return Analysis(self, recording)
+
+    def compute(self, name: str, *inputs: Any) -> Any:
+        """One step's value, from those of its inputs."""
+        step = STEPS[name]
+        return step.run(step.part and getattr(self, step.part), *inputs)
+
+
+class Analysis:
+    """One recording up to its hierarchy, in memory. Any number of speakers can be cut from it."""
+
+    def __init__(self, cascade: Cascade, recording: SystemInput) -> None:
+        self._cascade, self._name = cascade, str(recording.audio)
+        # With a network, several steps read the audio.
+        audio = KeptAudio(recording.audio) if cascade.network else recording.audio
+        self.values: dict[str, Any] = {"audio": audio, "speech": recording.speech}
+        self._value("hierarchy", self.values)
+        if isinstance(audio, KeptAudio):  # the samples are let go, since cutting reads none
+            self.values["audio"] = recording.audio
+            del self.values["evidence"]
+        speech = recording.speech
+        if speech is not None and len(speech) and speech[-1, 0] > self.duration:
+            log.warning(f"{audio}: speech is given at {speech[-1, 0]:g} s, past its end; are those seconds?")
+
+    @property
+    def duration(self) -> float:
+        return float(self.values["features"].duration)
+
+    def cut(self, bounds: SpeakerBounds) -> list[Turn]:
+        count = bounds.pick(self._cascade.stop, self.values["hierarchy"].scores)
+        turns: list[Turn] = self._value("turns", {**self.values, "count": count})
+        warn_if_too_few(turns, bounds, self._name)
+        return turns
+
+    def confidences(self, turns: Sequence[Turn]) -> list[float]:
+        """For each turn, the probability that it has the right speaker."""
+        return shipped(TurnConfidence)(self.values["features"], turns)
+
+    def speaker_embeddings(self, turns: Sequence[Turn]) -> dict[str, Floats]:
+        return speaker_embeddings(self.values["features"], self.values["embeddings"], turns)
+
+    def _value(self, name: str, known: dict[str, Any]) -> Any:
+        if name not in known:
+            known[name] = self._cascade.compute(
+                name, *(self._value(each, known) for each in STEPS[name].inputs)
+            )
+        return known[name]
 
 
 @dataclass(frozen=True)
@@ -47,50 +194,6 @@ class KeepSegments:
     def __call__(self, evidence: Evidence, segments: Segments, labels: Ints) -> list[Turn]:
         times, speakers = (segments.spans / FRAME_RATE).tolist(), labels[segments.owners].tolist()
         return [Turn(start, end, str(speaker)) for (start, end), speaker in zip(times, speakers, strict=True)]
-
-
-@dataclass(frozen=True)
-class System:
-    features: FrontEnd
-    segmenter: Segmenter
-    clusterer: Clusterer
-    stop: StoppingRule
-    refiner: Refiner
-    network: Network | None = None
-
-    def __call__(self, audio: Audio, bounds: SpeakerBounds, speech: Intervals | None = None) -> list[Turn]:
-        evidence = self.observe(audio, speech)
-        if speech is not None and len(speech) and speech[-1, 0] > evidence.features.duration:
-            log.warning(f"{audio}: speech is given at {speech[-1, 0]:g} s, past its end; are those seconds?")
-        segments = self.segmenter(evidence)
-        ladder = self.cluster(evidence, segments)
-        turns = self.refine(evidence, segments, ladder, self.pick(ladder, bounds))
-        warn_if_too_few(turns, bounds, str(audio))
-        return turns
-
-    def observe(self, audio: Audio, speech: Intervals | None = None) -> Evidence:
-        if self.network is None:
-            return Evidence(audio, self.features.extract(audio), None, speech)
-        audio = KeptAudio(audio)
-        return Evidence(audio, self.features.extract(audio), self.network(audio), speech)
-
-    def cluster(self, evidence: Evidence, segments: Segments) -> Ladder:
-        if len(segments) < 2:
-            return Partitions(np.zeros((1, len(segments)), np.int64), np.empty(0))
-        return self.clusterer(evidence, segments)
-
-    def pick(self, ladder: Ladder, bounds: SpeakerBounds) -> int:
-        return bounds.pick(self.stop, ladder.scores)
-
-    def refine(self, evidence: Evidence, segments: Segments, ladder: Ladder, count: int) -> list[Turn]:
-        """The finished turns of one partition: inside the audio, to the millisecond, and named in order."""
-        turns = self.refiner(evidence, segments, ladder.labels(count)) if len(segments) else []
-        whole = intervals.union([(0, np.floor(evidence.features.duration * 1000) / 1000)])
-        if evidence.speech is not None:
-            turns = fitted_to_speech(turns, intervals.intersect(evidence.speech, whole))
-        turns = cropped((Turn(round(start, 3), round(end, 3), who) for start, end, who in turns), whole)
-        order = {who: number for number, who in enumerate(dict.fromkeys(t.speaker for t in turns), 1)}
-        return [Turn(start, end, f"speaker{order[who]}") for start, end, who in turns]
 
 
 def warn_if_too_few(turns: list[Turn], bounds: SpeakerBounds, name: str) -> None:

@@ -74,6 +74,10 @@ def configured(cls: type[Part]) -> type[Part]:
     return dataclass(frozen=True)(cls)
 
 
+def from_conf() -> Any:
+    """Stands for a default of `conf/parts/`, in a class that is also built in code."""
+
+
 def shipped(cls: type[Part]) -> Part:
     """An instance with every default. Unlike `cls()`, a type checker accepts this."""
     return cls()

@@ -12,19 +12,21 @@ pca_dimensions: 16
 prior_seconds: 18.0 # a divergence with this much speech behind it counts half
 
 parts:
+  activity:
+    _target_: sail.activity.energy.SpeechDetector
+    longest_pause: ${longest_pause}
   segmenter:
     _target_: sail.segmentation.windows.SpeechWindows
     window_seconds: ${window_seconds}
-    detector:
-      _target_: sail.activity.energy.SpeechDetector
-      longest_pause: ${longest_pause}
-  clusterer:
-    _target_: sail.clustering.gmm_kl.GmmKlClusterer
+  embedder:
+    _target_: sail.embedding.densities.DensityEmbedder
     components: ${components}
     mixtures: ${mixtures}
     relevance: ${relevance}
     pca: ${pca}
     pca_dimensions: ${pca_dimensions}
+  clusterer:
+    _target_: sail.clustering.gmm_kl.KlClusterer
     prior_seconds: ${prior_seconds}
   stop:
     _target_: sail.clustering.stopping.UndoWhileAbove

@@ -6,6 +6,8 @@ separation: 2.6
 least_separation: 2.0
 hop_seconds: 10.0
 min_windows: 24
+speech_threshold: 0.6
+overlap_threshold: 0.5
 piece_seconds: 1.0
 bridge_seconds: 0.4
 
@@ -15,16 +17,24 @@ parts:
     model: ${models.segmentation}
     hop_seconds: ${hop_seconds}
     min_windows: ${min_windows}
+  activity:
+    _target_: sail.activity.overlap.NetworkActivity
+    speech_threshold: ${speech_threshold}
+    overlap_threshold: ${overlap_threshold}
   segmenter:
-    _target_: sail.segmentation.solo.SoloPieces
+    _target_: sail.segmentation.single_speaker.SingleSpeakerSubsegments
     piece_seconds: ${piece_seconds}
+  embedder:
+    _target_: sail.embedding.supervectors.SupervectorEmbedder
   clusterer:
     _target_: sail.clustering.held_out.HeldOutClusterer
-    least_separation: ${least_separation}
-    hints: { _target_: sail.clustering.local_speakers.NetworkHints, apart: 0.55, same: 0.35 }
   stop:
     _target_: sail.clustering.stopping.StopAtFirstAbove
     threshold: ${separation}
+    min_threshold: ${least_separation}
+  cut:
+    _target_: sail.clustering.cut.OutlierCut
+    min_score: ${least_separation}
   refiner:
     _target_: sail.resegmentation.tracking.TrackSpeakers
     bridge_seconds: ${bridge_seconds}

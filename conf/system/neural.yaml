@@ -6,6 +6,8 @@ distance: 0.2
 least_distance: 0.15
 hop_seconds: 10.0
 min_windows: 24
+speech_threshold: 0.6
+overlap_threshold: 0.5
 piece_seconds: 2.5
 embedded_share: 0.33
 min_embedded_seconds: 150.0
@@ -17,21 +19,27 @@ parts:
     model: ${models.segmentation}
     hop_seconds: ${hop_seconds}
     min_windows: ${min_windows}
+  activity:
+    _target_: sail.activity.overlap.NetworkActivity
+    speech_threshold: ${speech_threshold}
+    overlap_threshold: ${overlap_threshold}
   segmenter:
-    _target_: sail.segmentation.embedded.EmbeddedPieces
+    _target_: sail.segmentation.single_speaker.SingleSpeakerSubsegments
+    piece_seconds: ${piece_seconds}
+  embedder:
+    _target_: sail.embedding.neural.NeuralEmbedder
     model: ${models.embedding}
-    share: ${embedded_share}
-    min_seconds: ${min_embedded_seconds}
-    pieces:
-      _target_: sail.segmentation.solo.SoloPieces
-      piece_seconds: ${piece_seconds}
+    embedded_share: ${embedded_share}
+    min_embedded_seconds: ${min_embedded_seconds}
   clusterer:
     _target_: sail.clustering.centroids.CentroidClusterer
-    least_distance: ${least_distance}
-    hints: { _target_: sail.clustering.local_speakers.NetworkHints, apart: 0.4, same: 0.0 }
   stop:
     _target_: sail.clustering.stopping.StopAtFirstAbove
     threshold: ${distance}
+    min_threshold: ${least_distance}
+  cut:
+    _target_: sail.clustering.cut.OutlierCut
+    min_score: ${least_distance}
   refiner:
     _target_: sail.resegmentation.tracking.TrackSpeakers
     bridge_seconds: ${bridge_seconds}

@@ -8,18 +8,23 @@ longest_pause: 0.6
 change_penalty: 15.0
 
 parts:
+  activity:
+    _target_: sail.activity.energy.SpeechDetector
+    longest_pause: ${longest_pause}
   segmenter:
-    _target_: sail.segmentation.pieces.SpeechPieces
+    _target_: sail.segmentation.phrases.PhraseSubsegments
     piece_seconds: ${piece_seconds}
-    detector:
-      _target_: sail.activity.energy.SpeechDetector
-      longest_pause: ${longest_pause}
+  embedder:
+    _target_: sail.embedding.supervectors.SupervectorEmbedder
   clusterer:
     _target_: sail.clustering.held_out.HeldOutClusterer
-    least_separation: ${least_separation}
   stop:
     _target_: sail.clustering.stopping.StopAtFirstAbove
     threshold: ${separation}
+    min_threshold: ${least_separation}
+  cut:
+    _target_: sail.clustering.cut.OutlierCut
+    min_score: ${least_separation}
   refiner:
     _target_: sail.resegmentation.viterbi.Resegmenter
     change_penalty: ${change_penalty}

@@ -1,50 +1,61 @@
 """Running the segmentation network over a recording."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 
 from sail import threads
-from sail.activity.posteriors import BLOCK, CLASSES, RECORD, STEPS, WINDOW
-from sail.arrays import Array, Floats
-from sail.errors import SailError
+from sail.activity.posteriors import BLOCK, CLASSES, STEPS, WINDOW, Posteriors
+from sail.arrays import Floats
 from sail.features.filterbank import HOP
 from sail.features.frames import FRAME_RATE
 from sail.io.audio import SAMPLE_RATE, Audio, windows
 from sail.networks.session import Session, open_session
+from sail.settings import Positive, Within, configured
 
 _SAMPLES = WINDOW * HOP
 _BATCH = 4  # windows: the LSTMs reuse their weights, and the convolutions' outputs still fit the cache
-_CLOSEST_SECONDS = 2.5
-_LEVEL = 0.1  # the network scales its input too, but not what lies below -50 dBFS
 
 Window = tuple[int, Floats]  # its first frame, and its samples
 
 
-@dataclass(frozen=True)
+@configured
 class SegmentationNetwork:
-    """pyannote's segmentation-3.0, or a model of the same shape. Gives an array of `activity.RECORD`."""
+    """pyannote's segmentation-3.0, or a model of the same shape."""
 
     model: Path
-    hop_seconds: float
-    min_windows: (
-        int  # a short recording gets closer windows: they cost little, and it has little else to go on
-    )
+    hop_seconds: Annotated[float, Within(0.5, 10)]
+    min_windows: Annotated[int, Within(1, 360)]
+    min_hop_seconds: Annotated[float, Within(0.5, 10)]
+    level: Positive
 
-    def __post_init__(self) -> None:
-        if not 0.5 <= self.hop_seconds <= WINDOW / FRAME_RATE:
-            raise SailError(f"system.hop_seconds is {self.hop_seconds}; it must be from 0.5 to 10")
-        if not 1 <= self.min_windows <= 360:
-            raise SailError(f"system.min_windows is {self.min_windows}; it must be from 1 to 360")
-
-    def __call__(self, audio: Audio) -> Array:
+    def __call__(self, audio: Audio) -> Posteriors:
         session = open_session(Path(self.model), "segmentation")
         cut = _windows(audio, self._hop(audio))
         batches = iter(lambda: list(islice(cut, 1 if session.input_shape[0] else _BATCH)), [])
-        return np.concatenate(list(threads.ordered_map(lambda batch: _run(session, batch), batches)))
+        results = list(threads.ordered_map(lambda batch: self.run(session, batch), batches))
+        return Posteriors(
+            np.concatenate([each.starts for each in results]),
+            np.concatenate([each.classes for each in results]),
+        )
+
+    def run(self, session: Session, batch: list[Window]) -> Posteriors:
+        classes = np.zeros((len(batch), STEPS, CLASSES), np.float16)
+        classes[..., 0] = 1  # in digital silence nobody talks
+        if sounding := [
+            row for row, (_, samples) in enumerate(batch) if len(samples) and np.ptp(samples) > 0
+        ]:
+            logits = session(np.stack([_levelled(batch[row][1], self.level) for row in sounding])[:, None])[0]
+            if logits.shape[1:] != (STEPS, CLASSES) or not (logits < np.inf).all():
+                raise session.misfit(
+                    f"ten seconds must give {STEPS} x {CLASSES} finite scores, not {logits.shape[1:]}"
+                )
+            odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
+            classes[sounding] = odds / odds.sum(axis=-1, keepdims=True)
+        return Posteriors(np.array([start for start, _ in batch], np.int64), classes)
 
     def _hop(self, audio: Audio) -> int:
         """In frames."""
@@ -53,7 +64,7 @@ class SegmentationNetwork:
             enough = _SAMPLES + (self.min_windows - 1) * seconds * SAMPLE_RATE
             length = len(next(windows(audio, round(enough), round(enough))))
             spread = (length - _SAMPLES) / (self.min_windows - 1) / SAMPLE_RATE
-            seconds = min(seconds, max(spread, _CLOSEST_SECONDS))
+            seconds = min(seconds, max(spread, self.min_hop_seconds))
         return round(seconds * FRAME_RATE / BLOCK) * BLOCK
 
 
@@ -71,27 +82,10 @@ def _windows(audio: Audio, hop: int) -> Iterator[Window]:
         previous = samples
 
 
-def _run(session: Session, batch: list[Window]) -> Array:
-    records = np.zeros(len(batch), RECORD)
-    records["start"] = [start for start, _ in batch]
-    records["classes"][..., 0] = 1  # in digital silence nobody talks
-    sounding = [row for row, (_, samples) in enumerate(batch) if len(samples) and np.ptp(samples) > 0]
-    if not sounding:
-        return records
-    logits = session(np.stack([_levelled(batch[row][1]) for row in sounding])[:, None])[0]
-    if logits.shape[1:] != (STEPS, CLASSES) or not (logits < np.inf).all():
-        raise session.misfit(
-            f"ten seconds must give {STEPS} x {CLASSES} finite scores, not {logits.shape[1:]}"
-        )
-    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    records["classes"][sounding] = odds / odds.sum(axis=-1, keepdims=True)
-    return records
-
-
-def _levelled(samples: Floats) -> Floats:
+def _levelled(samples: Floats, level: float) -> Floats:
     """A full window with no offset, at one level whatever the recording's."""
     window = np.zeros(_SAMPLES, np.float32)
     np.subtract(samples, samples.mean(), out=window[: len(samples)])
     window /= np.abs(window).max()  # first, so that no square underflows
-    window *= _LEVEL / np.sqrt(np.vecdot(window, window) / len(samples))
+    window *= level / np.sqrt(np.vecdot(window, window) / len(samples))
     return window

@@ -1,8 +1,10 @@
-"""What the segmentation network says of a recording, on the pipeline's 10 ms frames.
+"""The segmentation network's output, on the pipeline's 10 ms frames.
 
 The network hears ten seconds at a time and tells up to three *local* speakers apart in them. Its classes
 are nobody, each of the three alone, and each pair. A local speaker means nothing outside its window.
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,65 +12,61 @@ from sail.arrays import Array, Floats, Ints
 from sail.features.filterbank import HOP
 from sail.features.frames import FRAME_RATE
 
+# These describe the model, and are not settings.
 WINDOW = 10 * FRAME_RATE
-BLOCK = 10  # frames; every window starts on a whole number of them
 STEPS, CLASSES = 589, 7
-# One window of the network's output: its first frame, and each class's probability at each step.
-RECORD = np.dtype([("start", np.int64), ("classes", np.float16, (STEPS, CLASSES))])
-
+_STEP_SAMPLES, _STEP_WIDTH = 270, 991
 ALONE = slice(1, 4)
 # (classes, local speakers): who talks in each class.
 TALKING = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]], np.float32)
-_HEADCOUNT = np.eye(3, dtype=np.float32)[TALKING.sum(axis=1).astype(int)]
 
-_NOBODY = 0.4  # under a half, since bridging pauses adds speech
-
-_STEP_SAMPLES, _STEP_WIDTH = 270, 991
+BLOCK = 10  # frames; every window starts on a whole number of them
+_COUNT_OF_CLASS = np.eye(3, dtype=np.float32)[TALKING.sum(axis=1).astype(int)]
 _STEP_OF_FRAME = np.rint(((np.arange(WINDOW) + 0.5) * HOP - _STEP_WIDTH / 2) / _STEP_SAMPLES)
 _STEP_OF_FRAME = _STEP_OF_FRAME.clip(0, STEPS - 1).astype(np.int64)
 _TAPER = np.hamming(WINDOW).astype(np.float32)[:, None]  # the network errs most at a window's edges
-
-# Long recordings are worked through in sections of about this length, which bounds time and memory.
-_SECTION = 1200 * FRAME_RATE
+_CHUNK = 60 * WINDOW  # frames that are expanded at a time
 
 
-def sections(frames: int) -> Ints:
-    """The [first, past-the-last) frames of equal sections: one, for up to half an hour."""
-    edges = np.linspace(0, frames, max(1, round(frames / _SECTION)) + 1).astype(np.int64)
-    return np.column_stack([edges[:-1], edges[1:]])
+@dataclass(frozen=True)
+class Posteriors:
+    starts: Ints  # the first frame of each window, in order
+    classes: Array  # (windows, STEPS, CLASSES) float16: each class's probability
 
+    @classmethod
+    def empty(cls) -> "Posteriors":
+        return cls(np.empty(0, np.int64), np.empty((0, STEPS, CLASSES), np.float16))
 
-def covering(activity: Array, first: int, last: int) -> Array:
-    """The windows that hold any of the frames from `first` to `last`."""
-    starts = activity["start"]
-    return activity[np.searchsorted(starts, first - WINDOW, side="right") : np.searchsorted(starts, last)]
+    def __len__(self) -> int:
+        return len(self.starts)
 
+    def covering(self, first: int, last: int) -> "Posteriors":
+        """The windows that hold any of the frames from `first` to `last`."""
+        kept = slice(
+            np.searchsorted(self.starts, first - WINDOW, side="right"), np.searchsorted(self.starts, last)
+        )
+        return Posteriors(self.starts[kept], self.classes[kept])
 
-def probabilities(windows: Array) -> Floats:
-    """(..., WINDOW, classes): each class's probability in each frame of one window, or of several."""
-    return np.take(windows["classes"].astype(np.float32), _STEP_OF_FRAME, axis=-2)
+    def by_frame(self, window: int | slice = slice(None)) -> Floats:
+        """(..., WINDOW, CLASSES): each class's probability in each frame of one window, or of all."""
+        return np.take(self.classes[window].astype(np.float32), _STEP_OF_FRAME, axis=-2)
 
+    def averaged(self, values: Floats, first: int, last: int) -> Floats:
+        """(frames, n): the mean of the windows' (WINDOW, n) values, in the frames from `first` to `last`."""
+        origin = int(self.starts[0])
+        sums = np.zeros((self.starts[-1] + WINDOW - origin, values.shape[-1]), np.float32)
+        weights = np.zeros((len(sums), 1), np.float32)
+        for start, value in zip((self.starts - origin).tolist(), values, strict=True):
+            sums[start : start + WINDOW] += _TAPER * value
+            weights[start : start + WINDOW] += _TAPER
+        sums /= weights
+        return sums[first - origin : last - origin]
 
-def averaged(starts: Ints, values: Floats, first: int, last: int) -> Floats:
-    """(frames, n): the mean of the windows' (WINDOW, n) values, in the frames from `first` to `last`."""
-    origin = int(starts[0])
-    sums = np.zeros((starts[-1] + WINDOW - origin, values.shape[-1]), np.float32)
-    weights = np.zeros((len(sums), 1), np.float32)
-    for start, value in zip((starts - origin).tolist(), values, strict=True):
-        sums[start : start + WINDOW] += _TAPER * value
-        weights[start : start + WINDOW] += _TAPER
-    sums /= weights
-    return sums[first - origin : last - origin]
-
-
-def headcount_chances(activity: Array, first: int, last: int) -> Floats:
-    """(frames, 3): the probability that nobody, one person or two people talk."""
-    windows = covering(activity, first, last)
-    return averaged(windows["start"], probabilities(windows) @ _HEADCOUNT, first, last)
-
-
-def headcounts(activity: Array, first: int, last: int) -> Ints:
-    """How many people talk in each frame: 0, 1 or 2."""
-    chances = headcount_chances(activity, first, last)
-    counts: Ints = (chances[:, 0] < _NOBODY).astype(np.int8) + (chances[:, 2] > 0.5)
-    return counts
+    def count_probabilities(self, frames: int) -> Floats:
+        """(frames, 3): the probability that nobody, one person or two people talk."""
+        result = np.empty((frames, 3), np.float32)
+        for first in range(0, frames, _CHUNK):
+            last = min(first + _CHUNK, frames)
+            windows = self.covering(first, last)
+            result[first:last] = windows.averaged(windows.by_frame() @ _COUNT_OF_CLASS, first, last)
+        return result

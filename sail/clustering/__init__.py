@@ -1,1 +1,1 @@
-"""Clusterers, which give a ladder of partitions, and the rules that pick one."""
+"""Clusterers, which give a hierarchy of partitions, and the rules that pick one."""

@@ -1,23 +1,26 @@
 """One Gaussian a cluster, scored for the BIC stop (SAIL, eq. 3 and 4)."""
 
-from dataclasses import dataclass
 
 import numpy as np
 
 from sail import gaussian
+from sail.activity.evidence import Evidence
 from sail.arrays import Floats, Ints
-from sail.clustering.bounded import agglomerate_bounded
+from sail.clustering.bounded import BoundedAgglomeration
 from sail.clustering.hierarchy import MergeTree
-from sail.parts import Evidence, Segments
+from sail.segmentation.segments import Segments
+from sail.settings import configured
 
 
-@dataclass(frozen=True)
+@configured
 class BicClusterer:
+    agglomeration: BoundedAgglomeration
+
     def __call__(self, evidence: Evidence, segments: Segments) -> MergeTree:
         def make(chosen: Ints) -> SingleGaussians:
             return SingleGaussians(*segments.frames_of(evidence.features, chosen))
 
-        return agglomerate_bounded(make, len(segments), evidence.features.duration)
+        return self.agglomeration(make, len(segments), evidence.features.duration)
 
 
 class SingleGaussians:

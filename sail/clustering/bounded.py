@@ -7,6 +7,7 @@ more than one section of speech, so thresholds tuned on recordings of about that
 
 from collections.abc import Callable
 from itertools import islice
+from typing import Annotated
 
 import numpy as np
 
@@ -14,36 +15,40 @@ from sail import threads
 from sail.arrays import Floats, Ints
 from sail.clustering.agglomeration import Clusters, agglomerate, merge_steps
 from sail.clustering.hierarchy import MergeTree
-
-EXACT_SECONDS = 3660  # an hour, and a minute's grace
-SECTION_SECONDS = 1200
-_CLUSTERS_KEPT = 32
-_POOLED = 3
+from sail.sections import Sections
+from sail.settings import Count, Within, configured
 
 Group = list[int]  # the segments of one cluster, its lowest first
 Merge = tuple[int, int, float]
 
 
-def agglomerate_bounded(make: Callable[[Ints], Clusters], segments: int, seconds: float) -> MergeTree:
-    """Cluster `segments` segments, in order of time, where `make` models any sorted choice of them."""
-    if seconds <= EXACT_SECONDS:
-        return agglomerate(make(np.arange(segments)))
-    sections = np.array_split(np.arange(segments), min(segments, round(seconds / SECTION_SECONDS)))
-    budget = max(len(sections[0]), _POOLED * _CLUSTERS_KEPT)
-    pools = [[[segment] for segment in section.tolist()] for section in sections]
-    lower: list[Merge] = []
-    while len(pools) > 1:
-        reduced = list(threads.ordered_map(lambda pool: _reduce(make, pool, budget, _CLUSTERS_KEPT), pools))
-        lower += [merge for _, merges in reduced for merge in merges]
-        pools = [
-            [group for groups, _ in reduced[first : first + _POOLED] for group in groups]
-            for first in range(0, len(reduced), _POOLED)
-        ]
-    top = _reduce(make, pools[0], budget, 1)[1]
-    # Merges inside sections are not in the order of their scores, so no stopping rule may stop among them.
-    floor = min(score for _, _, score in top)
-    steps = np.array([(kept, absorbed, floor) for kept, absorbed, _ in lower] + top)[::-1]
-    return MergeTree(steps[:, :2].astype(np.int64), steps[:, 2].copy())
+@configured
+class BoundedAgglomeration:
+    sections: Sections
+    clusters_kept: Count  # of each section
+    sections_pooled: Annotated[int, Within(2)]
+
+    def __call__(self, make: Callable[[Ints], Clusters], segments: int, seconds: float) -> MergeTree:
+        """Cluster `segments` segments, in order of time, where `make` models any sorted choice of them."""
+        spans = self.sections.spans(seconds, segments).tolist()
+        if len(spans) == 1:
+            return agglomerate(make(np.arange(segments)))
+        pools = [[[segment] for segment in range(first, last)] for first, last in spans]
+        keep, pooled = self.clusters_kept, self.sections_pooled
+        budget = max(len(pools[0]), pooled * keep)
+        lower: list[Merge] = []
+        while len(pools) > 1:
+            reduced = list(threads.ordered_map(lambda pool: _reduce(make, pool, budget, keep), pools))
+            lower += [merge for _, merges in reduced for merge in merges]
+            pools = [
+                [group for groups, _ in reduced[first : first + pooled] for group in groups]
+                for first in range(0, len(reduced), pooled)
+            ]
+        top = _reduce(make, pools[0], budget, 1)[1]
+        # Merges inside sections are not in the order of their scores, so no stopping rule may stop among them.
+        lowest = min(score for _, _, score in top)
+        steps = np.array([(kept, absorbed, lowest) for kept, absorbed, _ in lower] + top)[::-1]
+        return MergeTree(steps[:, :2].astype(np.int64), steps[:, 2].copy())
 
 
 def _reduce(

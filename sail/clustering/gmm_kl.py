@@ -1,92 +1,35 @@
-"""Clustering by a GMM of the recording, PCA and KL divergence (GMM-KL paper, section 5).
+"""Clustering by KL divergence (GMM-KL paper, section 5), on the vectors of `sail.embedding.densities`.
 
-A segment's density is the recording's mixture with its weights w and means μ moved towards the segment's
-frames. For two such mixtures eq. 3 is at most KL(w ‖ w') + ½ Σ w (μ - μ')² / σ², and the first term is about
-2 Σ (√w - √w')². So a segment is a vector, and the divergence is half a squared distance. PCA keeps the
-directions in which segments differ most.
+    KL(x, y) = ½ |x − y|²,    h = Sx Sy / (Sx + Sy),    score = 1 − exp(−KL · h / (h + prior_seconds)),
+
+where S is a cluster's seconds. The pair with the lowest KL · h merges, and the stopping rule reads its score.
 """
-
-from dataclasses import dataclass
 
 import numpy as np
 
-from sail import intervals, threads
+from sail.activity.evidence import Evidence
 from sail.arrays import Floats, Ints
-from sail.clustering.bounded import SECTION_SECONDS, agglomerate_bounded
+from sail.clustering.bounded import BoundedAgglomeration
 from sail.clustering.hierarchy import MergeTree
-from sail.errors import SailError
-from sail.features.frames import FRAME_RATE, Features
-from sail.mixture import Mixture, fit_mixture, principal_axes
-from sail.parts import Evidence, Segments
-
-_FITTED_FRAMES = 6000
-_EM_ITERATIONS = 6
-_BATCH = 200  # segments whose frames are in memory at once
-_MAX_COMPONENTS = 128  # of all mixtures together
+from sail.embedding.embeddings import Embeddings
+from sail.settings import Positive, configured
 
 
-@dataclass(frozen=True)
-class GmmKlClusterer:
-    components: int
-    mixtures: int
-    relevance: float
-    pca: bool
-    pca_dimensions: int
-    prior_seconds: float
+@configured
+class KlClusterer:
+    prior_seconds: Positive
+    agglomeration: BoundedAgglomeration
 
-    def __post_init__(self) -> None:
-        if min(self.components, self.mixtures) < 1 or self.components * self.mixtures > _MAX_COMPONENTS:
-            raise SailError(f"system.components times system.mixtures must be 1 to {_MAX_COMPONENTS}")
-        if min(self.relevance, self.pca_dimensions, self.prior_seconds) <= 0:
-            raise SailError("system.relevance, pca_dimensions and prior_seconds must be above 0")
+    needs = ("embedder",)
 
-    def __call__(self, evidence: Evidence, segments: Segments) -> MergeTree:
-        vectors = self.vectors(evidence.features, segments)
-        seconds = segments.sizes / FRAME_RATE
-
+    def __call__(self, evidence: Evidence, segments: Embeddings) -> MergeTree:
         def make(chosen: Ints) -> AdaptedMixtures:
+            seconds = segments.seconds[chosen]
             # Past the length that thresholds are tuned on, a minor cluster is one with a small share.
-            prior = self.prior_seconds * max(1, seconds[chosen].sum() / SECTION_SECONDS)
-            return AdaptedMixtures(vectors[chosen], seconds[chosen], prior)
+            prior = self.prior_seconds * max(1, seconds.sum() / self.agglomeration.sections.seconds)
+            return AdaptedMixtures(segments.vectors[chosen], seconds, prior)
 
-        return agglomerate_bounded(make, len(segments), evidence.features.duration)
-
-    def vectors(self, features: Features, segments: Segments) -> Floats:
-        times = intervals.indices(segments.spans)
-        times = times[features.audible[times]]
-        if len(times) < 2:  # speech regions that were given over digital silence
-            return np.zeros((len(segments), 1))
-        # EM's result hangs on its start. Vectors side by side average the divergence over several starts.
-        step = -(-len(times) // _FITTED_FRAMES)
-        samples = [features.frames[times[n * step // self.mixtures :: step]] for n in range(self.mixtures)]
-        fitted = [
-            fit_mixture(each, self.components, _EM_ITERATIONS, seed=n) for n, each in enumerate(samples)
-        ]
-
-        def vectors_of(chosen: Ints) -> Floats:
-            frames, spans = segments.frames_of(features, chosen)
-            parts = [density_vectors(mixture, frames, spans, self.relevance) for mixture in fitted]
-            return np.asarray(np.hstack(parts) / self.mixtures**0.5)
-
-        batches = np.split(np.arange(len(segments)), range(_BATCH, len(segments), _BATCH))
-        vectors: Floats = np.concatenate(list(threads.ordered_map(vectors_of, batches)))
-        if not self.pca:
-            return vectors
-        centre, axes = principal_axes(vectors, self.pca_dimensions)
-        return np.asarray((vectors - centre) @ axes)
-
-
-def density_vectors(mixture: Mixture, frames: Floats, spans: Ints, relevance: float) -> Floats:
-    """For each span of frames, how far it moves the mixture, scaled as in the bound on eq. 3."""
-    scale = np.sqrt(mixture.weights[:, None] / mixture.variances)
-    posteriors = mixture.expect(frames)[0]
-    vectors = np.empty((len(spans), mixture.means.size + len(mixture.weights)), np.float32)
-    for vector, (first, last) in zip(vectors, spans.tolist(), strict=True):
-        own = mixture.adapted(frames[first:last], posteriors[first:last], relevance)
-        vector[:] = np.append(
-            (own.means - mixture.means) * scale, 2 * (own.weights**0.5 - mixture.weights**0.5)
-        )
-    return vectors
+        return self.agglomeration(make, len(segments), evidence.features.duration)
 
 
 class AdaptedMixtures:

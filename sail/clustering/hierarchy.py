@@ -1,7 +1,7 @@
-"""A ladder holds one partition of the segments for each number of speakers, and no threshold.
+"""A hierarchy has a level for each number of speakers: a partition of the segments. It holds no threshold.
 
 `scores[k - 1]` is what the stopping rule reads about the step from k + 1 speakers down to k: the higher,
-the more those two differ. So a ladder reaches up to `len(scores) + 1` speakers.
+the more those two differ. So a hierarchy reaches up to `len(scores) + 1` speakers.
 """
 
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ import numpy as np
 
 from sail.arrays import Floats, Ints
 
-MOST_SPEAKERS = 128  # the height of a ladder of `Partitions`
+MOST_SPEAKERS = 128  # the most levels that our own clusterers give
 
 
 @dataclass(frozen=True)
@@ -34,14 +34,14 @@ class MergeTree:
 class Partitions:
     """Partitions that need not nest, because segments were moved between merges."""
 
-    rows: Ints  # (counts, segments): row k - 1 uses each of the labels 0 to k - 1
+    levels: Ints  # (counts, segments): row k - 1 uses each of the labels 0 to k - 1
     scores: Floats
 
     def labels(self, count: int) -> Ints:
-        return np.asarray(self.rows[count - 1], np.int64)
+        return np.asarray(self.levels[count - 1], np.int64)
 
 
-Ladder = MergeTree | Partitions
+Hierarchy = MergeTree | Partitions
 
 
 def keeping_every_label(before: Ints, after: Ints) -> Ints:

@@ -8,28 +8,31 @@ cluster's D is the sum of its parts', and eq. 5 becomes
 where N = Nx + Ny. So every Gaussian meets every frame once, in one matrix product, and never again.
 """
 
-from dataclasses import dataclass
 
 import numpy as np
 
 from sail import gaussian, threads
+from sail.activity.evidence import Evidence
 from sail.arrays import Floats, Ints, compiled
-from sail.clustering.bounded import agglomerate_bounded
+from sail.clustering.bounded import BoundedAgglomeration
 from sail.clustering.hierarchy import MergeTree
-from sail.parts import Evidence, Segments
+from sail.segmentation.segments import Segments
+from sail.settings import configured
 
 _LOG_RANGE = 70.0  # of a density against the frame's own segment's: sums of them stay within float32
 _PRODUCT_LENGTH = 512
 _BATCH = 2048  # frames
 
 
-@dataclass(frozen=True)
+@configured
 class IgmmClusterer:
+    agglomeration: BoundedAgglomeration
+
     def __call__(self, evidence: Evidence, segments: Segments) -> MergeTree:
         def make(chosen: Ints) -> IncrementalMixtures:
             return IncrementalMixtures(*segments.frames_of(evidence.features, chosen))
 
-        return agglomerate_bounded(make, len(segments), evidence.features.duration)
+        return self.agglomeration(make, len(segments), evidence.features.duration)
 
 
 class IncrementalMixtures:

@@ -1,5 +1,6 @@
-"""Stopping rules: how many speakers a ladder's scores speak for."""
+"""Stopping rules: how many speakers a hierarchy's scores speak for."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,9 +13,10 @@ class StopAtFirstAbove:
     """Merge until a merge scores above the threshold. This is the BIC rule, where the threshold is λ."""
 
     threshold: float
+    min_threshold: float = -math.inf  # a lower threshold acts as this
 
     def __call__(self, scores: Floats) -> int:
-        above = np.flatnonzero(scores > self.threshold)
+        above = np.flatnonzero(scores > max(self.threshold, self.min_threshold))
         return int(above[-1]) + 2 if len(above) else 1
 
 

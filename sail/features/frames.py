@@ -1,11 +1,11 @@
 """What a front end gives the rest of the pipeline."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
 from sail import intervals
-from sail.arrays import Array, Bools, Floats
+from sail.arrays import Bools, Floats
 from sail.intervals import Intervals
 
 FRAME_RATE = 100
@@ -21,7 +21,6 @@ class Features:
     frames: Floats  # (frames, dimension) float32: the matrix that goes into the ark
     log_energy: Floats  # Kaldi's raw log energy of each frame
     duration: float  # decoded seconds
-    tracks: dict[str, Array] = field(default_factory=dict)  # whatever else a system's parts read
 
     def __len__(self) -> int:
         return len(self.frames)

@@ -1,7 +1,8 @@
 """Kaldi-compatible MFCCs, computed a block of audio at a time."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -11,23 +12,32 @@ from sail.errors import SailError
 from sail.features.filterbank import HOP, PCM_SCALE, Filterbank, floored_log
 from sail.features.frames import Features
 from sail.io.audio import SAMPLE_RATE, Audio, windows
+from sail.settings import Within, configured, from_conf
 
-CHUNK_SECONDS = 0.025  # the pieces of which SAIL makes its silence cluster (section III-A)
-_CHUNK = round(CHUNK_SECONDS * SAMPLE_RATE)
 _BLOCK = 10 * SAMPLE_RATE  # a whole number of hops and of chunks
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
+class MfccFeatures(Features):
+    """With the energy of short chunks, of which SAIL makes its silence cluster (section III-A)."""
+
+    chunk_log_energy: Floats
+    chunk_seconds: float
+
+
+@configured
 class Mfcc(Filterbank):
     """Coefficients c1 to c`num_ceps`, after the log energy if `use_energy`.
 
     Kaldi counts the energy among its `--num-ceps`, so ours is its count less one.
     """
 
+    _: KW_ONLY
     num_ceps: int
     use_energy: bool = False
     cepstral_lifter: float = 22.0
     delta_order: int = 0
+    chunk_ms: Annotated[int, Within(5, 1000)] = from_conf()
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -35,6 +45,8 @@ class Mfcc(Filterbank):
             raise SailError(f"features.num_ceps is {self.num_ceps}; it must be 1 to {self.num_mel_bins - 1}")
         if self.delta_order not in (0, 1, 2):
             raise SailError(f"features.delta_order is {self.delta_order}; choose from 0, 1, 2")
+        if 10_000 % self.chunk_ms:
+            raise SailError(f"features.chunk_ms is {self.chunk_ms}; it must divide 10,000")
 
     @cached_property
     def cosines(self) -> Floats:
@@ -46,22 +58,30 @@ class Mfcc(Filterbank):
 
     def extract(self, audio: Audio) -> Features:
         blocks = windows(audio, _BLOCK + self.frame_length - HOP, _BLOCK)
-        analysed = list(threads.ordered_map(lambda samples: (len(samples), self.analyse(samples)), blocks))
-        duration = ((len(analysed) - 1) * _BLOCK + analysed[-1][0]) / SAMPLE_RATE
-        names = list(analysed[0][1])
-        tracks = {name: np.concatenate([arrays.pop(name) for _, arrays in analysed]) for name in names}
-        frames, log_energy = tracks.pop("cepstra"), tracks.pop("log_energy")
-        if not np.isfinite(frames.sum()):
+        analysed = [vars(block) for block in threads.ordered_map(self.analyse, blocks)]
+        duration = (
+            (len(analysed) - 1) * _BLOCK + round(analysed[-1]["duration"] * SAMPLE_RATE)
+        ) / SAMPLE_RATE
+        empty = self.analyse(np.empty(0, np.float32))
+        # Each field is taken out of its blocks as it is joined, so that only one is ever held twice.
+        arrays = [name for name, value in vars(empty).items() if isinstance(value, np.ndarray)]
+        joined: dict[str, Any] = {
+            name: np.concatenate([block.pop(name) for block in analysed]) for name in arrays
+        }
+        features = replace(empty, duration=duration, **joined)
+        if not np.isfinite(features.frames.sum()):
             raise SailError(f"{audio}: the samples are too large to be audio")
-        if self.use_energy:
-            frames = np.column_stack([log_energy, frames])
-        return Features(with_deltas(frames, self.delta_order), log_energy, duration, tracks)
+        frames = (
+            np.column_stack([features.log_energy, features.frames]) if self.use_energy else features.frames
+        )
+        return replace(features, frames=with_deltas(frames, self.delta_order))
 
-    def analyse(self, samples: Floats) -> dict[str, Floats]:
-        """One block's `cepstra` and `log_energy`, and any further tracks."""
+    def analyse(self, samples: Floats) -> Features:
+        """One block's features, without the energy and the differences among the frames."""
         log_mel, log_energy = self(samples)
-        chunks = _chunk_log_energy(samples[:_BLOCK])
-        return {"cepstra": log_mel @ self.cosines, "log_energy": log_energy, "chunk_log_energy": chunks}
+        chunks = _chunk_log_energy(samples[:_BLOCK], self.chunk_ms * SAMPLE_RATE // 1000)
+        seconds = len(samples) / SAMPLE_RATE
+        return MfccFeatures(log_mel @ self.cosines, log_energy, seconds, chunks, self.chunk_ms / 1000)
 
 
 def with_deltas(frames: Floats, order: int) -> Floats:
@@ -78,8 +98,8 @@ def with_deltas(frames: Floats, order: int) -> Floats:
     return result
 
 
-def _chunk_log_energy(samples: Floats) -> Floats:
-    chunks = samples[: len(samples) // _CHUNK * _CHUNK].reshape(-1, _CHUNK)
+def _chunk_log_energy(samples: Floats, length: int) -> Floats:
+    chunks = samples[: len(samples) // length * length].reshape(-1, length)
     centred = chunks - chunks[:, :1]  # exactly nothing for a constant signal
-    sums = centred @ np.ones(_CHUNK, np.float32)
-    return floored_log((np.vecdot(centred, centred) - sums * sums / _CHUNK) * PCM_SCALE**2)
+    sums = centred @ np.ones(length, np.float32)
+    return floored_log((np.vecdot(centred, centred) - sums * sums / length) * PCM_SCALE**2)

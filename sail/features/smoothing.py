@@ -1,20 +1,14 @@
 """Sliding windows along time."""
 
 import numpy as np
+from scipy import ndimage
 
 from sail.arrays import Bools, Floats, Ints
 
 
 def moving_average(values: Floats, width: int) -> Floats:
-    """The mean of the `width` rows around each row, for a small odd width. The end rows are repeated."""
-    if not len(values):
-        return values
-    padded = values[np.clip(np.arange(-(width // 2), len(values) + width // 2), 0, len(values) - 1)]
-    total = padded[: len(values)].copy()
-    for shift in range(1, width):
-        total += padded[shift : shift + len(values)]
-    total /= width
-    return total
+    """The mean of the `width` rows around each row. The end rows are repeated."""
+    return np.asarray(ndimage.uniform_filter1d(values, width, axis=0, mode="nearest"))
 
 
 def moving_count(mask: Bools, reach: int) -> Ints:
@@ -25,7 +19,4 @@ def moving_count(mask: Bools, reach: int) -> Ints:
 
 def lower_envelope(values: Floats, width: int) -> Floats:
     """The morphological opening: `values` without their peaks narrower than `width`. Steps stay in place."""
-    width = min(width, len(values))
-    lows = np.lib.stride_tricks.sliding_window_view(values, width).min(axis=1)
-    padded = np.pad(lows, width - 1, constant_values=-np.inf)
-    return np.asarray(np.lib.stride_tricks.sliding_window_view(padded, width).max(axis=1))
+    return np.asarray(ndimage.grey_opening(values, min(width, len(values)), mode="constant", cval=-np.inf))

@@ -1,33 +1,43 @@
 """The front end of `sail_plus`: fine cepstra, and each frame's level, pitch and voicing, from one FFT."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 
 import numpy as np
 
 from sail.arrays import Floats
 from sail.features.filterbank import floored_log
-from sail.features.frames import ENERGY_FLOOR
+from sail.features.frames import ENERGY_FLOOR, Features
 from sail.features.mfcc import Mfcc
 from sail.features.smoothing import moving_average
 from sail.io.audio import SAMPLE_RATE
-
-PITCHES = np.geomspace(65, 420, 64)  # the candidates, in Hz
-_HARMONIC_BAND = 2000  # Hz; above it, harmonics are smeared by any change of pitch within the frame
-_SPEECH_BAND = (150, 4000)  # Hz; clear of rumble, and all there at a sampling rate of 8 kHz
-_SPECTRAL_FLOOR = 1e-4  # of a frame's mean band: what lies 40 dB down is codec noise or an empty band
-_PITCH_FRAMES = 5  # a voice holds its pitch for this long, and a chance peak in noise does not
+from sail.settings import Count, NonNegative, Positive, Share, configured
 
 
-@dataclass(frozen=True, kw_only=True)
-class VoiceFeatures(Mfcc):
-    """Cepstra over a floored spectrum, with three tracks.
+@dataclass(frozen=True)
+class VoiceFeatures(Features):
+    level: Floats  # the log energy in the speech band; the only one of these that depends on the gain
+    pitch: Floats  # the best candidate, in ln Hz
+    voicing: Floats  # how well its harmonics fit: about 0.07 in noise, and up to 0.5 in a clean vowel
 
-    `level` is the log energy in the speech band, `pitch` the best candidate's ln Hz, and `voicing` how well
-    its harmonics fit: about 0.07 in noise, and up to 0.5 in a clean vowel. Only `level` depends on the gain.
-    """
 
-    def analyse(self, samples: Floats) -> dict[str, Floats]:
+@configured
+class VoiceFrontEnd(Mfcc):
+    """Cepstra over a floored spectrum. Pitch is found by matching the spectrum against harmonic combs."""
+
+    _: KW_ONLY
+    spectral_floor: Share
+    level_low_freq: NonNegative
+    level_high_freq: Positive
+    min_pitch: Positive
+    max_pitch: Positive
+    pitch_candidates: Count
+    pitch_frames: Count
+    harmonics_high_freq: Positive
+    harmonics_fade_hz: Positive
+    formant_width_hz: Positive
+
+    def analyse(self, samples: Floats) -> VoiceFeatures:
         count = self.frame_count(len(samples))
         bands = np.empty((count, self.num_mel_bins + 1), np.float32)
         low, energy = np.empty((count, len(self._combs)), np.float32), np.empty(count, np.float32)
@@ -41,15 +51,20 @@ class VoiceFeatures(Mfcc):
         # The fourth root keeps one strong harmonic from outvoting the rest.
         np.sqrt(np.sqrt(low, out=low), out=low)
         low /= np.sqrt(np.vecdot(low, low) + ENERGY_FLOOR)[:, None]
-        fits = moving_average(low, _PITCH_FRAMES) @ self._combs
+        fits = moving_average(low, self.pitch_frames) @ self._combs
         best = fits.argmax(axis=1)
-        return {
-            "cepstra": logs[:, :-1] @ self.cosines,
-            "log_energy": floored_log(energy),
-            "level": logs[:, -1].copy(),
-            "pitch": np.log(PITCHES, dtype=np.float32)[best],
-            "voicing": fits[np.arange(count), best],
-        }
+        return VoiceFeatures(
+            frames=logs[:, :-1] @ self.cosines,
+            log_energy=floored_log(energy),
+            duration=len(samples) / SAMPLE_RATE,
+            level=logs[:, -1].copy(),
+            pitch=np.log(self._pitches, dtype=np.float32)[best],
+            voicing=fits[np.arange(count), best],
+        )
+
+    @cached_property
+    def _pitches(self) -> Floats:
+        return np.geomspace(self.min_pitch, self.max_pitch, self.pitch_candidates)
 
     @cached_property
     def _hertz(self) -> Floats:
@@ -58,8 +73,8 @@ class VoiceFeatures(Mfcc):
     @cached_property
     def _bands(self) -> Floats:
         """(FFT bins, mel bins + 1): the mel filters with the floor built in, then the speech band."""
-        mel = self.mel_weights + _SPECTRAL_FLOOR * self.mel_weights.mean(axis=1, keepdims=True)
-        speech = (self._hertz >= _SPEECH_BAND[0]) & (self._hertz <= _SPEECH_BAND[1])
+        mel = self.mel_weights + self.spectral_floor * self.mel_weights.mean(axis=1, keepdims=True)
+        speech = (self._hertz >= self.level_low_freq) & (self._hertz <= self.level_high_freq)
         return np.column_stack([mel, speech * self._tilt]).astype(np.float32)
 
     @cached_property
@@ -72,13 +87,13 @@ class VoiceFeatures(Mfcc):
     @cached_property
     def _combs(self) -> Floats:
         """(low FFT bins, pitches): positive on a pitch's harmonics, negative between, blind to formants."""
-        hertz = self._hertz[self._hertz < _HARMONIC_BAND, None]
-        harmonic = hertz / PITCHES
+        hertz = self._hertz[self._hertz < self.harmonics_high_freq, None]
+        harmonic = hertz / self._pitches
         # Later harmonics count for less, so that half the pitch, which fits them all as well, loses.
         combs = np.cos(2 * np.pi * harmonic) / np.sqrt(np.maximum(harmonic, 1))
         combs *= np.select([harmonic > 0.75, harmonic > 0.25], [1, 0.5]) * np.minimum(
-            (_HARMONIC_BAND - hertz) / 800, 1
+            (self.harmonics_high_freq - hertz) / self.harmonics_fade_hz, 1
         )
-        envelope = np.exp(-0.5 * ((hertz - hertz.T) / 130) ** 2)
+        envelope = np.exp(-0.5 * ((hertz - hertz.T) / self.formant_width_hz) ** 2)
         combs -= (envelope / envelope.sum(axis=0)) @ combs
         return np.asarray(combs / np.linalg.norm(combs, axis=0), np.float32)

@@ -1,4 +1,4 @@
-"""From labelled pieces to turns with overlap: following each local speaker through its window.
+"""From labelled subsegments to turns with overlap: following each local speaker through its window.
 
 The network is right about how many people talk far more often than about who they are. So each local
 speaker is a hidden Markov chain over the recording's speakers, which seldom moves while it talks and more
@@ -6,47 +6,51 @@ readily in its pauses. A Gaussian of each speaker's cepstra gives the evidence. 
 whom the chains most believe to be talking get the places that the network counted.
 """
 
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import Annotated
 
 import numpy as np
 
 from sail import gaussian, intervals, threads
-from sail.activity import posteriors as activity
+from sail.activity.evidence import Evidence
 from sail.activity.posteriors import ALONE, BLOCK, TALKING, WINDOW
 from sail.arrays import Array, Floats, Ints
-from sail.errors import SailError
-from sail.features.frames import FRAME_RATE, Features
-from sail.parts import Evidence, Segments
-from sail.segmentation.voice_models import cepstra, log_density_weights
+from sail.embedding.gaussians import SpeakerGaussians
+from sail.features.frames import FRAME_RATE
+from sail.sections import Sections
+from sail.segmentation.segments import Segments
+from sail.settings import Count, NonNegative, Positive, Share, Within, configured
 from sail.turns import Turn, from_speakers
 
 _BLOCKS = WINDOW // BLOCK
 _CHUNK = 60 * WINDOW  # frames that are decoded at a time
-_SWITCH_IN_SPEECH, _SWITCH_IN_PAUSE = 2e-3, 0.15  # the chance, in a block, that a chain draws anew
-_WORST_FRAME = 5.0  # nats below the best speaker: one odd frame cannot rule a speaker out
-_TRUST = 0.7  # nats a block, for the speaker that the clustering gave a piece
-_NEARBY = 10 * FRAME_RATE  # who has talked within this many frames is likely to talk again
-_ELSEWHERE = 300.0  # frames' worth of a speaker's model that come from the rest of a long recording
-_PASSES = 2
 
 
-@dataclass(frozen=True)
+@configured
 class TrackSpeakers:
-    bridge_seconds: float  # a speaker's pauses up to this long are part of the turn
+    bridge_seconds: Annotated[float, Within(0, 10)]
+    switch_in_speech: Share
+    switch_in_pause: Share
+    max_frame_penalty: Positive
+    label_weight: NonNegative
+    nearby_frames: Count
+    overall_prior: NonNegative
+    min_prior: Positive
+    prior_frames: Positive
+    passes: Count
+    gaussians: SpeakerGaussians
+    sections: Sections
 
-    def __post_init__(self) -> None:
-        if not 0 <= self.bridge_seconds <= 10:
-            raise SailError(f"system.bridge_seconds is {self.bridge_seconds}; it must be from 0 to 10")
+    needs = ("network", "activity")
 
     def __call__(self, evidence: Evidence, segments: Segments, labels: Ints) -> list[Turn]:
         features, speakers = evidence.features, int(labels.max()) + 1
         given = np.full(len(features), -1, np.int16)
-        given[intervals.indices(segments.spans)] = np.repeat(
-            labels[segments.owners], np.diff(segments.spans)[:, 0]
-        )
-        tracker = _Tracker(evidence, given, speakers)
-        talking = np.concatenate(list(threads.ordered_map(tracker, activity.sections(len(features)))))
+        frames, owners = segments.frames()
+        given[frames] = labels[owners]
+        tracker = _Tracker(self, evidence, given, speakers)
+        sections = self.sections.spans(features.duration, len(features))
+        talking = np.concatenate(list(threads.ordered_map(tracker, sections)))
         _keep_everybody(talking, given, speakers)
         times = {}
         for who in range(speakers):
@@ -56,62 +60,67 @@ class TrackSpeakers:
 
 
 class _Tracker:
-    """`given` is the speaker of each frame of a clustered piece, and -1 elsewhere."""
+    """`given` is the speaker of each frame of a clustered subsegment, and -1 elsewhere."""
 
-    def __init__(self, evidence: Evidence, given: Ints, speakers: int) -> None:
-        assert evidence.activity is not None
-        self._features, self._activity = evidence.features, evidence.activity
+    def __init__(self, settings: TrackSpeakers, evidence: Evidence, given: Ints, speakers: int) -> None:
+        features, self._posteriors, self._settings = evidence.features, evidence.posteriors, settings
+        self._cepstra, self._counts = settings.gaussians.cepstra(features), evidence.activity.counts
+        if evidence.speech is not None:
+            self._counts = np.maximum(self._counts, 1) * features.within(evidence.speech)
         self._given, self._speakers = given, speakers
-        self._allowed = self._features.audible
-        self._speech = None if evidence.speech is None else self._features.within(evidence.speech)
-        self._centre = cepstra(self._features)[np.flatnonzero(given >= 0)[::10]].mean(axis=0)
-        everywhere = _statistics(self._features, given, 0, speakers)
-        self._elsewhere = everywhere * np.minimum(1, _ELSEWHERE / gaussian.counts(everywhere))[:, None, None]
+        self._allowed = features.audible
+        self._centre = self._cepstra[np.flatnonzero(given >= 0)[::10]].mean(axis=0)
+        everywhere = _statistics(self._cepstra, given, 0, speakers)
+        self._elsewhere = (
+            everywhere * np.minimum(1, settings.prior_frames / gaussian.counts(everywhere))[:, None, None]
+        )
 
     def __call__(self, section: Ints) -> Ints:
         """(frames, 2): the first and the second speaker of each frame of a section, or -1."""
         first, last = section.tolist()
-        counts = activity.headcounts(self._activity, first, last) * self._allowed[first:last]
-        if self._speech is not None:
-            counts = np.maximum(counts, 1) * self._speech[first:last]
+        counts = self._counts[first:last]
         given = known = self._given[first:last]
         edges = [*range(first, last, _CHUNK), last]
-        for _ in range(_PASSES):
-            stats = _statistics(self._features, known, first, self._speakers) + self._elsewhere
-            weights = log_density_weights(stats, self._centre)
+        for _ in range(self._settings.passes):
+            stats = _statistics(self._cepstra, known, first, self._speakers) + self._elsewhere
+            weights = self._settings.gaussians.density_weights(stats, self._centre)
             heard = np.flatnonzero(known >= 0)
             heard_at, heard_who = heard + first, known[heard]
             chunks = pairwise(edges)
             ranked = np.concatenate([self._rank(weights, heard_at, heard_who, *chunk) for chunk in chunks])
-            # The next pass learns from all solo speech, and not only from the pieces.
+            # The next pass learns from all single-speaker speech, and not only from the subsegments.
             known = np.where((counts == 1) & self._allowed[first:last], ranked[:, 0], given)
         return np.where(counts[:, None] > np.arange(2), ranked, -1)
 
     def _rank(self, weights: Floats, heard_at: Ints, heard_who: Ints, first: int, last: int) -> Ints:
         """(frames, 2): the two speakers who are most likely to be talking in each frame."""
-        windows = activity.covering(self._activity, first, last)
-        starts, classes = windows["start"], activity.probabilities(windows)
+        settings, windows = self._settings, self._posteriors.covering(first, last)
+        starts, classes = windows.starts, windows.by_frame()
         classes[..., ALONE] += 1e-3  # given speech needs a speaker even where the network hears none
         by_block = classes.reshape(len(starts), _BLOCKS, BLOCK, -1).mean(axis=2)
         talks, alone = (by_block @ TALKING)[..., None], by_block[..., ALONE, None]
         fit, given = self._blocks(weights, int(starts[0]), int(starts[-1]) + WINDOW)
         blocks = (starts[:, None] - starts[0]) // BLOCK + np.arange(_BLOCKS)
-        evidence = talks * fit[blocks][:, :, None] + _TRUST * alone * given[blocks][:, :, None]
-        switch = _SWITCH_IN_SPEECH * talks + _SWITCH_IN_PAUSE * (1 - talks).clip(0)
-        identity = _posteriors(evidence, switch, self._prior(heard_at, heard_who, starts + WINDOW // 2))
+        evidence = talks * fit[blocks][:, :, None] + settings.label_weight * alone * given[blocks][:, :, None]
+        switch = settings.switch_in_speech * talks + settings.switch_in_pause * (1 - talks).clip(0)
+        identity = forward_backward(evidence, switch, self._prior(heard_at, heard_who, starts + WINDOW // 2))
         local = (classes @ TALKING).reshape(len(starts), _BLOCKS, BLOCK, -1)
-        belief = activity.averaged(starts, (local @ identity).reshape(len(starts), WINDOW, -1), first, last)
+        belief = windows.averaged((local @ identity).reshape(len(starts), WINDOW, -1), first, last)
         best = belief.argmax(axis=1)
         belief[np.arange(len(belief)), best] = -1
         return np.column_stack([best, belief.argmax(axis=1)]).astype(np.int16)
 
     def _blocks(self, weights: Floats, first: int, last: int) -> tuple[Floats, Floats]:
-        """(blocks, speakers) twice: a block's mean log-likelihood, and its share in each one's pieces."""
+        """(blocks, speakers) twice: a block's mean log-likelihood, and its share in each one's subsegments."""
         fit, given = np.zeros((2, self._speakers, last - first), np.float32)
-        frames = cepstra(self._features)[first:last]
+        frames = self._cepstra[first:last]
         for at in range(0, len(frames), WINDOW):
             scores = weights @ gaussian.quadratic_terms(frames[at : at + WINDOW] - self._centre)
-            np.maximum(scores - scores.max(axis=0), -_WORST_FRAME, out=fit[:, at : at + scores.shape[1]])
+            np.maximum(
+                scores - scores.max(axis=0),
+                -self._settings.max_frame_penalty,
+                out=fit[:, at : at + scores.shape[1]],
+            )
         fit[:, : len(frames)] *= self._allowed[first:last]
         given[:, : len(frames)] = self._given[first:last] == np.arange(self._speakers)[:, None]
         mean = np.full(BLOCK, 1 / BLOCK, np.float32)
@@ -120,23 +129,28 @@ class _Tracker:
 
     def _prior(self, heard_at: Ints, heard_who: Ints, middles: Ints) -> Floats:
         """(windows, 1, speakers): how likely each is before the evidence, from who talks nearby."""
-        reach = np.searchsorted(heard_at, [middles - _NEARBY, middles + _NEARBY]).T
+        settings = self._settings
+        reach = np.searchsorted(
+            heard_at, [middles - settings.nearby_frames, middles + settings.nearby_frames]
+        ).T
         nearby = np.array([np.bincount(heard_who[low:high], minlength=self._speakers) for low, high in reach])
         overall = np.bincount(heard_who, minlength=self._speakers) / max(1, len(heard_who))
-        prior = (nearby / (2 * _NEARBY) + 0.1 * overall + 0.003).astype(np.float32)
+        prior = (
+            nearby / (2 * settings.nearby_frames) + settings.overall_prior * overall + settings.min_prior
+        ).astype(np.float32)
         return np.asarray(prior / prior.sum(axis=1, keepdims=True))[:, None]
 
 
-def _statistics(features: Features, who: Ints, first: int, speakers: int) -> Floats:
+def _statistics(cepstra: Floats, who: Ints, first: int, speakers: int) -> Floats:
     """Each speaker's statistics, where `who` names the speaker of each frame from `first` on, or is -1."""
-    frames = cepstra(features)[first : first + len(who)]
+    frames = cepstra[first : first + len(who)]
     edges = np.flatnonzero(np.diff(who, prepend=-2, append=-2))
     spans = np.column_stack([edges[:-1], edges[1:]])[who[edges[:-1]] >= 0]
     # An empty span of the last speaker gives everybody a row.
     return gaussian.statistics(frames, np.vstack([spans, [0, 0]]), np.append(who[spans[:, 0]], speakers - 1))
 
 
-def _posteriors(log_evidence: Floats, switch: Floats, prior: Floats) -> Floats:
+def forward_backward(log_evidence: Floats, switch: Floats, prior: Floats) -> Floats:
     """Forward-backward along axis 1, for chains that draw their state anew from `prior` at rate `switch`."""
     evidence = np.exp(log_evidence - log_evidence.max(axis=-1, keepdims=True))
     posteriors: Floats = np.empty_like(evidence)
@@ -155,7 +169,7 @@ def _posteriors(log_evidence: Floats, switch: Floats, prior: Floats) -> Floats:
 
 
 def _keep_everybody(talking: Ints, given: Ints, speakers: int) -> None:
-    """Give a speaker who has lost every frame their pieces back, so that a count that was asked for holds."""
+    """Give a speaker who has lost every frame their subsegments back, so that a count that was asked for holds."""
     while len(
         lost := np.setdiff1d(np.arange(speakers), np.flatnonzero(np.bincount(talking.ravel() + 1)) - 1)
     ):

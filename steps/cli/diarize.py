@@ -21,7 +21,7 @@ from sail.io.audio import AudioFile
 from sail.io.ids import distinct_ids
 from sail.io.rttm import format_rttm, read_rttm
 from sail.io.speech import read_speech
-from sail.pipeline import SpeakerBounds
+from sail.system import SpeakerBounds
 
 from .. import console, overrides, systems
 from ..launchers.local import Local

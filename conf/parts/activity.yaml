@@ -1,0 +1,34 @@
+# Speech and overlap detection. A frame is 10 ms.
+sail.activity.network.SegmentationNetwork:
+  min_hop_seconds: 2.5 # between the windows of a short recording
+  level: 0.1 # RMS of a window; the network scales its input too, but not what lies below -50 dBFS
+
+sail.activity.overlap.NetworkActivity:
+  voice: { _target_: sail.activity.energy.VoiceDetector }
+
+sail.activity.energy.SpeechDetector:
+  min_frames: 10
+  margin_frames: 5 # words begin and end under the threshold
+  voice: { _target_: sail.activity.energy.VoiceDetector }
+
+sail.activity.energy.NoiseFloor:
+  step_frames: 15 # longer than the closure of a stop
+  window_steps: 100 # 15 s, in which even hurried speech falls close to the floor
+  smoothing_frames: 5
+
+sail.activity.energy.VoiceDetector:
+  floor: { _target_: sail.activity.energy.NoiseFloor }
+  min_snr_db: 4.0 # steady noise stays under this
+  min_voiced_snr_db: 2.5 # enough where voicing is there to confirm it
+  peak_quantile: 0.95 # of the loud frames' SNR
+  vowel_level: 0.2 # of the way from the floor to that peak: clean recordings have audible breaths
+  edge_level: 0.12 # the same for sound next to a vowel
+  min_voicing: 0.085
+  voicing_quantile: 0.9 # of the loud frames' voicing,
+  voicing_share: 0.3 # of which a vowel has this share, if that is more than min_voicing
+  max_pitch_step: 0.07 # in ln Hz, from one frame to the next
+  min_vowel_frames: 6
+  vowel_gap_frames: 200 # speech lies between vowels that are this close,
+  vowel_reach_frames: 35 # or this close to one,
+  min_vowel_density: 0.1 # and at least this much of the sound
+  density_reach_frames: 150 # within this many frames of it is vowels

@@ -1,0 +1,15 @@
+# The settings of front ends that the files of conf/features/ share.
+sail.features.mfcc.Mfcc:
+  chunk_ms: 25 # the pieces of which SAIL makes its silence cluster
+
+sail.features.voice.VoiceFrontEnd:
+  spectral_floor: 0.0001 # of a frame's mean band: what lies 40 dB down is codec noise or an empty band
+  level_low_freq: 150.0 # clear of rumble,
+  level_high_freq: 4000.0 # and all there at a sampling rate of 8 kHz
+  min_pitch: 65.0 # Hz
+  max_pitch: 420.0
+  pitch_candidates: 64
+  pitch_frames: 5 # a voice holds its pitch for this long, and a chance peak in noise does not
+  harmonics_high_freq: 2000.0 # above it, harmonics are smeared by any change of pitch within the frame
+  harmonics_fade_hz: 800.0
+  formant_width_hz: 130.0 # the combs are blind to anything broader

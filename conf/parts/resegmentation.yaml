@@ -1,0 +1,26 @@
+# Refiners. A frame is 10 ms, and a block 100 ms.
+sail.resegmentation.tracking.TrackSpeakers:
+  switch_in_speech: 0.002 # the probability, in a block, that a chain draws its speaker anew
+  switch_in_pause: 0.15
+  max_frame_penalty: 5.0 # nats below the best speaker: one odd frame cannot rule a speaker out
+  label_weight: 0.7 # nats a block, for the speaker that the clustering gave a subsegment
+  nearby_frames: 1000 # who has talked within this is likely to talk again
+  overall_prior: 0.1 # the weight of a speaker's share of all talk, beside their share nearby
+  min_prior: 0.003
+  prior_frames: 300.0 # of a speaker's model that come from the rest of a long recording
+  passes: 2
+  gaussians: { _target_: sail.embedding.gaussians.SpeakerGaussians }
+  sections: { _target_: sail.sections.Sections }
+
+sail.resegmentation.viterbi.Resegmenter:
+  cell_frames: 8 # the grid that changes fall on
+  pause_frames: 40 # across a pause of this length or more,
+  pause_discount: 0.6 # a change costs this much less
+  margin_frames: 10 # by which a turn reaches into the pause at a change
+  nearby_segments: 400
+  prior_frames: 500.0 # of a speaker's model that come from the whole recording
+  embedder: { _target_: sail.embedding.supervectors.SupervectorEmbedder }
+
+sail.resegmentation.confidence.TurnConfidence:
+  temperature: 20.0
+  gaussians: { _target_: sail.embedding.gaussians.SpeakerGaussians }

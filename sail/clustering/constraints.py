@@ -1,0 +1,64 @@
+"""Soft cannot-link and must-link constraints between clusters, from the network's local speakers."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from sail.activity.posteriors import ALONE, WINDOW, Posteriors
+from sail.arrays import Floats, Ints
+from sail.features.frames import FRAME_RATE
+from sail.segmentation.segments import Segments
+from sail.settings import NonNegative, Positive, configured
+
+
+class LocalSpeakers:
+    """The seconds that each segment spends as each local speaker of each window."""
+
+    def __init__(self, posteriors: Posteriors, segments: Segments) -> None:
+        times, owners = segments.frames()  # sorted, since subsegments do not overlap
+        met: list[Ints] = [np.empty((0, 2), np.int64)]
+        seconds: list[Floats] = [np.empty((0, 3), np.float32)]
+        for window, start in enumerate(posteriors.starts.tolist()):
+            inside = slice(*np.searchsorted(times, [start, start + WINDOW]))
+            present, firsts = np.unique(owners[inside], return_index=True)
+            alone = posteriors.by_frame(window)[times[inside] - start, ALONE]
+            met.append(np.column_stack([present, np.full(len(present), window)]))
+            seconds.append(np.add.reduceat(alone, firsts) / FRAME_RATE)
+        self._segments, self._windows = np.concatenate(met).T
+        self._seconds = np.concatenate(seconds)
+
+    def seconds(self, labels: Ints) -> Floats:
+        """(clusters, windows, local speakers)."""
+        spoken = np.zeros((labels.max() + 1, self._windows.max(initial=0) + 1, 3), np.float32)
+        np.add.at(spoken, (labels[self._segments], self._windows), self._seconds)
+        return spoken
+
+
+@configured
+class Constraints:
+    """Multiplies the score of two clusters by exp(cannot_link · apart − must_link · same).
+
+    Of the windows that hold both clusters, `apart` is the share in which they are two local speakers, and `same`
+    the share in which they are one. Both are near 0 for clusters that seldom meet, and without a network.
+    """
+
+    cannot_link: NonNegative
+    must_link: NonNegative
+    prior_seconds: Positive
+    prior_windows: Positive
+
+    def __call__(self, posteriors: Posteriors, segments: Segments) -> Callable[[Ints], Floats]:
+        """From a label for each segment to a (clusters, clusters) table of factors."""
+        local = LocalSpeakers(posteriors, segments)
+
+        def factors(labels: Ints) -> Floats:
+            apart, same = self.shares(local.seconds(labels))
+            return np.asarray(np.exp(self.cannot_link * apart - self.must_link * same))
+
+        return factors
+
+    def shares(self, seconds: Floats) -> tuple[Floats, Floats]:
+        presence = seconds / (seconds.sum(axis=2, keepdims=True) + self.prior_seconds)
+        present, flat = presence.sum(axis=2), presence.reshape(len(presence), -1)
+        together, same = present @ present.T, flat @ flat.T
+        return (together - same) / (together + self.prior_windows), same / (together + self.prior_windows)

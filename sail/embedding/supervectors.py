@@ -1,0 +1,107 @@
+"""A supervector for each subsegment: the mean of its frames' UBM statistics, with what is said played down.
+
+A subsegment is cut into cells of about a syllable. They share a speaker and differ in what is said, so their
+scatter W shows which directions to distrust. Supervectors are whitened by it (within-class covariance
+normalisation), which needs no labels.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sail import intervals, threads
+from sail.activity.evidence import Evidence
+from sail.arrays import Bools, Floats, Ints
+from sail.embedding.duplicates import DuplicateDetector
+from sail.embedding.embeddings import Embeddings
+from sail.embedding.ubm import Ubm
+from sail.features.frames import FRAME_RATE
+from sail.gaussian import RIDGE
+from sail.segmentation.segments import Segments
+from sail.settings import Count, NonNegative, configured
+
+BATCH = 128  # segments
+
+
+@dataclass(frozen=True)
+class Supervectors(Embeddings):
+    """`vectors` hold all that is known of each voice, and the three streams a part of it each."""
+
+    spectrum: Floats
+    deltas: Floats
+    pitch: Floats
+    originals: Ints  # for each segment, itself or the earlier one that it repeats
+
+
+@configured
+class SupervectorEmbedder:
+    ubm: Ubm
+    cell_frames: Count
+    shrinkage: NonNegative
+    duplicates: DuplicateDetector
+
+    def __call__(self, evidence: Evidence, segments: Segments) -> Supervectors:
+        originals = self.duplicates(evidence.features.frames, segments)
+        distinct, places = np.unique(originals, return_inverse=True)
+        model = SegmentStatistics(self, evidence, segments.select(distinct))
+        streams = [(model.means, np.arange(model.means.shape[1])), *model.ubm.streams(model.means)]
+        vectors, spectrum, deltas, pitch = (model.whitened(*stream)[places] for stream in streams)
+        seconds = model.sizes[places].astype(np.float64) / FRAME_RATE
+        return Supervectors(
+            segments.spans, segments.owners, vectors, seconds, spectrum, deltas, pitch, originals
+        )
+
+
+class SegmentStatistics:
+    """Each segment's mean UBM statistics, and the scatter of its cells about them."""
+
+    def __init__(self, embedder: SupervectorEmbedder, evidence: Evidence, segments: Segments) -> None:
+        self._embedder = embedder
+        self.times, owners = _heard_frames(segments, evidence.activity.sounding, evidence.features.audible)
+        self.ubm = embedder.ubm.fit(evidence.features, self.times)
+        self._edges = np.searchsorted(owners, np.arange(len(segments) + 1))
+        self.sizes = np.diff(self._edges).astype(np.float32)
+        means, scatter, freedom = [], np.zeros(()), 0
+        for mean, squares, cells in threads.ordered_map(self._summarise, range(0, len(segments), BATCH)):
+            means.append(mean)
+            scatter, freedom = scatter + squares, freedom + cells - len(mean)
+        self.means, self._freedom = np.concatenate(means), max(freedom, 1)
+        self._within = scatter / self._freedom
+
+    def within(self, columns: Ints | slice = slice(None)) -> Floats:
+        """W + shrinkage · mean(diag W) · (1 + dimensions / cells) · I: the fewer cells, the less W is believed."""
+        within = self._within[columns][:, columns]
+        ridge = (
+            within.diagonal().mean() * self._embedder.shrinkage * (1 + len(within) / self._freedom) + RIDGE
+        )
+        return np.asarray(within + ridge * np.eye(len(within)))
+
+    def whitened(self, values: Floats, columns: Ints) -> Floats:
+        whitener = np.linalg.inv(np.linalg.cholesky(self.within(columns))).astype(np.float32)
+        return np.asarray((values - self.sizes @ values / self.sizes.sum()) @ whitener.T)
+
+    def cells(self, first: int, longest: int) -> tuple[Ints, Ints, Floats]:
+        """The batch of segments from `first` on, cut evenly: each cell's segment among them, size and sum."""
+        edges = self._edges[first : first + BATCH + 1]
+        spans = np.column_stack([edges[:-1], edges[1:]])
+        cells, owners = intervals.cut_evenly(spans, -(-np.diff(edges) // longest))
+        sizes = cells[:, 1] - cells[:, 0]
+        return owners, sizes, self.ubm.sums(self.times[edges[0] : edges[-1]], sizes)
+
+    def _summarise(self, first: int) -> tuple[Floats, Floats, int]:
+        """The means of a batch of segments, their cells' scatter about them, and the number of cells."""
+        owners, sizes, sums = self.cells(first, self._embedder.cell_frames)
+        members = (owners == np.arange(owners[-1] + 1)[:, None]).astype(np.float32)
+        weights = sizes[:, None].astype(np.float32)
+        means = members @ sums / (members @ weights)
+        deviations = (sums - weights * means[owners]) / np.sqrt(weights)
+        return means, deviations.T @ deviations, len(sizes)
+
+
+def _heard_frames(segments: Segments, *preferred: Bools) -> tuple[Ints, Ints]:
+    """Each segment's frames under the first of the masks that leaves it any, and the owner of each."""
+    times, owners = segments.frames()
+    kept = np.zeros(len(times), bool)
+    for mask in (*preferred, np.ones_like(preferred[0])):
+        kept |= mask[times] & (np.bincount(owners, kept) == 0)[owners]
+    return times[kept], owners[kept]

@@ -1,0 +1,50 @@
+"""Settings as a tree of mappings, and the one way in which an override changes one of them."""
+
+import math
+import sys
+from collections.abc import Iterator, Mapping
+from numbers import Real
+from typing import Any
+
+from sail.errors import SailError
+
+_KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text", list: "a list"}
+
+
+def leaves(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Each setting under its dotted name. A `_target_` is code, and a `${name}` stands for another setting."""
+    for name, value in tree.items():
+        if isinstance(value, dict):
+            yield from leaves(value, f"{prefix}{name}.")
+        elif name != "_target_" and reference(value) is None:
+            yield f"{prefix}{name}", value
+
+
+def reference(value: Any) -> str | None:
+    """The name in `${name}`."""
+    return value[2:-1] if isinstance(value, str) and value.startswith("${") and value.endswith("}") else None
+
+
+def set_nested(tree: Any, key: str, value: Any) -> None:
+    """Set the value under a dotted name, whose parents exist. In a list, a name is an index."""
+    name, _, rest = key.partition(".")
+    place = int(name) if isinstance(tree, list) else next((each for each in tree if str(each) == name), name)
+    if rest:
+        set_nested(tree[place], rest, value)
+    else:
+        tree[place] = value
+
+
+def like(default: Any, value: Any, key: str) -> Any:
+    """`value` as the type of the default, so that 8 and 8.0 name the same stored result."""
+    is_number = isinstance(value, Real) and not isinstance(value, bool) and _is_finite(value)
+    if type(default) in (int, float) and is_number and (isinstance(default, float) or value == int(value)):
+        return type(default)(value)
+    if default is None or (type(value) is type(default) and not isinstance(value, float)):
+        return value
+    raise SailError(f"{key} must be {_KINDS[type(default)]}, not {value!r}")
+
+
+def _is_finite(number: Any) -> bool:
+    """Unlike math.isfinite, it takes a whole number of any size."""
+    return bool(abs(number) <= sys.float_info.max) if isinstance(number, int) else math.isfinite(number)

@@ -1,0 +1,35 @@
+"""What is known of each speaker of a finished result."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sail.arrays import Floats, Ints
+from sail.embedding.embeddings import Embeddings, unit
+from sail.features.frames import FRAME_RATE, Features
+from sail.intervals import indices
+from sail.segmentation.segments import Segments
+from sail.turns import Turn, by_speaker
+
+
+def frame_spans(times: Floats | Sequence[tuple[float, float]], frames: int) -> Ints:
+    """The [first, past-the-last) frames of (start, end) rows in seconds."""
+    return np.asarray(np.rint(np.reshape(times, (-1, 2)) * FRAME_RATE).clip(0, frames), np.int64)
+
+
+def speaker_embeddings(features: Features, segments: Segments, turns: Sequence[Turn]) -> dict[str, Floats]:
+    """A unit vector for each speaker: the mean of the embeddings in their turns, or of the features without any.
+
+    Speech with no embedding of its own counts as the nearest segment before it, but only faintly.
+    """
+    vectors = {}
+    for who, times in by_speaker(turns).items():
+        frames = indices(frame_spans(times, len(features)))
+        if isinstance(segments, Embeddings):
+            span = (np.searchsorted(segments.spans[:, 0], frames, side="right") - 1).clip(0)
+            inside = (frames >= segments.spans[span, 0]) & (frames < segments.spans[span, 1])
+            weights = np.bincount(segments.owners[span], np.where(inside, 1, 1e-6), len(segments))
+            vectors[who] = unit(weights.astype(np.float32) @ segments.vectors)
+        else:
+            vectors[who] = unit(features.frames[frames].sum(axis=0))
+    return vectors
