@@ -26,6 +26,14 @@ def clock(seconds: float) -> str:
     return f"{minutes}:{second:02}" if minutes < 60 else f"{minutes // 60}:{minutes % 60:02}:{second:02}"
 
 
+def spelled_time(seconds: float) -> str:
+    """With its units, as in 43 s, 7 min 43 s or 2 h 5 min."""
+    minutes, second = divmod(round(seconds), 60)
+    if minutes >= 60:
+        return f"{minutes // 60} h {minutes % 60} min"
+    return f"{minutes} min {second} s" if minutes else f"{second} s"
+
+
 def time_ticks(seconds: float, most: int) -> range:
     """Round times from 0 to `seconds`, with at most `most` steps between them."""
     # Each divides the next, so finer ticks keep coarser ones.

@@ -22,7 +22,7 @@ from sail.settings import instantiate
 
 from . import console
 from .cache.fingerprints import FileDigests
-from .cache.store import Store, Stored, make
+from .cache.store import Cache, Store, Stored, make
 from .corpus.entries import Corpus, Entry
 from .launchers.local import Launcher
 from .outputs import Outputs
@@ -40,6 +40,7 @@ class Request:
     work_dir: Path = Path()
     tag: str | None = None
     systems: Sequence[str] = ()
+    compare: Sequence[tuple[str, Path]] = ()  # other tools' output, each with the name of its row
     nj: int | None = None
     download: bool = False
     md_eval: Path | None = None
@@ -78,6 +79,7 @@ class Workspace:
         self.request = request
         self.data, self.exp = Outputs(request.data_folder), Outputs(request.exp_folder)
         self.store = Store(request.exp_folder / "store")
+        self.cache = Cache(self.store)  # this process's own; each job has another
         self.files = FileDigests(request.exp_folder / "log" / "file_digests.json")
         self.failures: dict[str, str] = {}  # by the key of a stored result, so that none is tried twice
         self.computed = 0
@@ -109,7 +111,7 @@ def opened(request: Request) -> Iterator[Workspace]:
 class Experiment:
     def __init__(self, workspace: Workspace, recipe: Recipe) -> None:
         self.workspace, self.recipe = workspace, recipe
-        self.request, self.store = workspace.request, workspace.store
+        self.request, self.store, self.cache = workspace.request, workspace.store, workspace.cache
         self.data, self.exp = workspace.data, workspace.exp
         self.corpus = Corpus({})  # from stage 0 on
         self.errors: list[str] = []  # what the run went on without; any makes its exit status 1

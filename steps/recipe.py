@@ -5,8 +5,9 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from sail import config
 from sail.errors import SailError
+from sail.overrides import set_nested
+from sail.system_files import choices
 
 Recipe = dict[str, Any]
 
@@ -31,8 +32,8 @@ def load_recipe(corpus: str, overrides: Mapping[str, Any]) -> Recipe:
         raise SailError(f"unknown corpus {corpus!r}; choose from {', '.join(corpora())}")
     groups = {key: value for key, value in overrides.items() if key in _GROUPS}
     for group, name in groups.items():
-        if name not in config.choices(group):
-            raise SailError(f"unknown {group} {name!r}; choose from {', '.join(config.choices(group))}")
+        if name not in choices(group):
+            raise SailError(f"unknown {group} {name!r}; choose from {', '.join(choices(group))}")
     with initialize_config_module("sail.recipes", version_base="1.3"):
         picked = [f"{group}={name}" for group, name in groups.items()]
         try:
@@ -44,12 +45,13 @@ def load_recipe(corpus: str, overrides: Mapping[str, Any]) -> Recipe:
     assert isinstance(recipe, dict)
     for key, value in overrides.items():
         if key not in groups:
-            _override(recipe, key, value)
+            _check_override(recipe, key, value)
+            set_nested(recipe, key.removeprefix("+"), value)
     return {str(key): value for key, value in recipe.items()}
 
 
-def _override(recipe: Any, key: str, value: Any) -> None:
-    """Set a value as it is: a `${...}` in it is text. `+` adds to an open mapping, such as sbatch."""
+def _check_override(recipe: Any, key: str, value: Any) -> None:
+    """The setting must exist, unless `+` adds it to an open mapping, such as sbatch."""
     node, names = recipe, key.removeprefix("+").split(".")
     for depth, name in enumerate(names, 1):
         children = dict(enumerate(node)) if isinstance(node, list) else node if isinstance(node, dict) else {}
@@ -57,13 +59,12 @@ def _override(recipe: Any, key: str, value: Any) -> None:
         is_open = isinstance(node, dict) and depth > 2 and name != "_target_"
         if name not in known and not (key.startswith("+") and is_open and depth == len(names)):
             above = "".join(f"{parent}." for parent in names[: depth - 1])
-            choices = [above + child for child in known] + ["system.*", "features.*"] * (depth == 1)
-            raise SailError(f"no setting {key!r}; choose from {', '.join(choices) or above[:-1]}")
+            listed = [above + child for child in known] + ["system.*", "features.*"] * (depth == 1)
+            raise SailError(f"no setting {key!r}; choose from {', '.join(listed) or above[:-1]}")
         if depth < len(names):
             node = node[known[name]]
     if name in known:
         _check_kind(key.removeprefix("+"), node[known[name]], value)
-    node[known.get(name, name)] = value
 
 
 def _check_kind(key: str, old: Any, value: Any) -> None:

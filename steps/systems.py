@@ -1,6 +1,7 @@
 """Which systems a command runs."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from sail import config
 from sail.config import SystemConfig
@@ -10,10 +11,11 @@ from sail.errors import SailError
 def named(by_option: Sequence[str], by_override: Iterable[object]) -> list[str]:
     """`system=` picks among those of --systems, if both are given. Empty if neither is."""
     picked = list(map(str, by_override))
+    known = {**{Path(name).stem: name for name in by_option}, **{name: name for name in by_option}}
     for name in picked:
-        if by_option and name not in by_option:
+        if by_option and name not in known:
             raise SailError(f"system={name} contradicts the option that names {', '.join(by_option)}")
-    return list(dict.fromkeys(picked or by_option))
+    return list(dict.fromkeys([known.get(name, name) for name in picked] or by_option))
 
 
 def check_settings(configs: Sequence[SystemConfig], keys: Iterable[str]) -> None:

@@ -20,7 +20,7 @@ parts:
   refiner:
     _target_: sail.pipeline.KeepSegments
 
-tune: { setting: bic_lambda, symbol: λ, score: λ at which ΔBIC is 0, low: 0.5, high: 50.0, log: true }
+tune: { setting: bic_lambda, symbol: λ, score: λ at which ΔBIC is 0, low: 0.5, high: 50.0, log: true, level: 0.25 }
 
 variants:
   paper: { bic_lambda: 25.0 }

@@ -34,7 +34,7 @@ parts:
   refiner:
     _target_: sail.pipeline.KeepSegments
 
-tune: { setting: kl_threshold, symbol: θ, score: KL, low: 0.02, high: 0.6, log: true }
+tune: { setting: kl_threshold, symbol: θ, score: KL, low: 0.02, high: 0.6, log: true, level: 0.25 }
 
 variants:
   no_pca: { pca: false }

@@ -20,8 +20,9 @@ parts:
   refiner:
     _target_: sail.pipeline.KeepSegments
 
-# The setting that stage 3 tunes, and the range it tries.
-tune: { setting: eta, symbol: η, score: ICR, low: 0.01, high: 0.7, log: true }
+# The setting that stage 3 tunes, and the range it tries. The paper tunes it for each corpus, so weaker evidence
+# than usual replaces the shipped value: `level` is that of the test.
+tune: { setting: eta, symbol: η, score: ICR, low: 0.01, high: 0.7, log: true, level: 0.25 }
 
 # Further rows of the results.
 variants:

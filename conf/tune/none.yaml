@@ -1,2 +1,3 @@
-# No tuning: every system keeps the threshold that it ships with.
+# No tuning: every system keeps the settings that it ships with.
+defaults: [grid, _self_]
 points: 0

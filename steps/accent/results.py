@@ -13,7 +13,7 @@ from sail.io.npz import read_npz
 
 from ..cache.fingerprints import digest
 from ..diarization.results import KEY, WHOLE_SET
-from ..diarization.trials import MAIN_VARIANT
+from ..diarization.runs import MAIN_VARIANT
 from ..experiment import Experiment
 from ..report.cells import with_interval
 from ..tables import Row, format_aligned, format_csv

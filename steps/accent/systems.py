@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from sail import config
 from sail.accents.classifier import check_counts
 from sail.arrays import Ints
 from sail.config import SystemConfig
 from sail.scoring.significance import Estimate
 from sail.settings import instantiate
+from sail.system_files import choices
 
 from .. import systems
 from ..cache.features import FrontEnd
@@ -56,7 +56,7 @@ def plan(experiment: Experiment, overrides: Mapping[str, Any]) -> list[Contender
     """By default, every classifier that is installed. An override applies to those that have its setting."""
     names = systems.named(experiment.request.systems, [overrides["system"]] if "system" in overrides else [])
     if not names:
-        names = config.choices(_GROUP)
+        names = choices(_GROUP)
         if not find_spec("torch"):
             names.remove("lstm")
             log.info("the system lstm is left out; `pip install 'sail-diarization[lstm]'` adds it")

@@ -29,6 +29,8 @@ MAX_HOURS = 24
 
 class Accents:
     def __init__(self, experiment: Experiment, overrides: Mapping[str, Any]) -> None:
+        if experiment.request.compare:
+            raise SailError("--compare takes speaker turns, so it is for diarization recipes only")
         self.experiment, self.contenders = experiment, plan(experiment, overrides)
         for name, least in (("folds", 2), ("seed", 0)):
             if type(value := experiment.recipe[name]) is not int or value < least:

@@ -1,14 +1,15 @@
 """Stage 1: each recording's features, in a Kaldi ark of its own."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from sail.arrays import Array
+import numpy as np
+
 from sail.features.frames import Features
 from sail.io.ark import read_matrix, scp_line, write_matrix
 from sail.io.data_dir import format_table
-from sail.io.npz import read_npz, write_npz
 from sail.io.text import format_seconds
 from sail.settings import instantiate
 
@@ -16,8 +17,7 @@ from ..corpus.entries import Entry
 from ..experiment import Experiment
 from .fingerprints import code_digest, digest, part_digest
 from .store import Cache, Store, Stored
-
-_TRACK = "track_"
+from .values import read_fields, read_value, write_value
 
 
 class FrontEnd:
@@ -46,17 +46,16 @@ class StoredFeatures(Stored[Features]):
 
     def save(self, path: Path, value: Features) -> None:
         write_matrix(path.with_suffix(".ark"), self.id, value.frames)
-        summary = [value.duration, len(value)]
-        write_npz(path, {"summary": summary, "log_energy": value.log_energy, **packed_tracks(value.tracks)})
+        write_value(path, replace(value, frames=np.empty((len(value), 0), np.float32)))
 
     def load(self, path: Path) -> Features:
-        rest, frames = read_npz(path), read_matrix(path.with_suffix(".ark"))
-        return Features(frames, rest["log_energy"], float(rest["summary"][0]), unpacked_tracks(rest))
+        features: Features = read_value(path)
+        return replace(features, frames=read_matrix(path.with_suffix(".ark")))
 
     def extent(self, store: Store) -> tuple[float, int]:
         """The decoded seconds and the number of frames, without reading the frames."""
-        seconds, frames = store.read(self, lambda path: read_npz(path, ["summary"]))["summary"].tolist()
-        return seconds, int(frames)
+        seconds, frames = store.read(self, lambda path: read_fields(path, "duration", "frames"))
+        return float(seconds), len(frames)
 
 
 def extract(experiment: Experiment, front_ends: Iterable[FrontEnd]) -> None:
@@ -82,11 +81,3 @@ def write_feature_tables(experiment: Experiment, front_end: FrontEnd) -> None:
         experiment.data.write(f"{name}/feats.scp", feats_scp(experiment.store, entries, front_end))
         experiment.data.write(f"{name}/reco2dur", durations)
         experiment.data.write(f"{name}/utt2num_frames", counts)
-
-
-def packed_tracks(tracks: Mapping[str, Array]) -> dict[str, Array]:
-    return {_TRACK + name: track for name, track in tracks.items()}
-
-
-def unpacked_tracks(arrays: Mapping[str, Array]) -> dict[str, Array]:
-    return {name.removeprefix(_TRACK): array for name, array in arrays.items() if name.startswith(_TRACK)}

@@ -1,13 +1,12 @@
 """Hashes that name stored results: of settings, of the code that reads them, and of input files."""
 
-import ast
 import hashlib
 import json
 import os
 import re
 import shlex
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from glob import glob
@@ -15,9 +14,13 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
+from sail.config import targets
 from sail.errors import SailError
 from sail.io.atomic import write_text
 from sail.io.folders import files_below
+from sail.settings import part_defaults
+
+from .modules import imported_by, installed_releases, is_installed, is_standard, source_file, top_of
 
 # A file written this lately could be written again within one tick of its file system's clock.
 _SETTLED_SECONDS = 2
@@ -30,18 +33,35 @@ def digest(*values: Any) -> str:
 
 def part_digest(part: Any) -> str:
     """Of a part's settings, and of the code of every `_target_` among them."""
-    return digest(part, code_digest(*(target.rpartition(".")[0] for target in _targets(part))))
+    modules = (target.partition(":")[0] if ":" in target else target for target in targets(part))
+    return digest(part, code_digest(*modules))
 
 
 @cache
-def code_digest(*modules: str) -> str:
-    """Of the source of these modules, and of every module of the project that they lead to."""
-    found, waiting = set(), list(modules)
+def code_digest(*names: str) -> str:
+    """Of these modules or classes, wherever they live, and of all that they lead to.
+
+    That is the source of our modules and of the user's, the defaults in conf/parts/ of the classes in them,
+    and the release of each installed library that the user's modules import.
+    """
+    ours = {top_of(name) for name in names} | {"sail"}
+    found: dict[str, Any] = {}
+    waiting = [module for name in names for module in _with_parents(name)]
     while waiting:
-        if (module := waiting.pop()) not in found and _source_file(module):
-            found.add(module)
-            waiting += _imports(module)
-    return digest([source_digest(module) for module in sorted(found)])
+        if (module := waiting.pop()) in found or is_standard(module) or not (file := _source_file(module)):
+            continue
+        if is_installed(file) and top_of(module) not in ours:
+            found[module] = installed_releases(top_of(module))
+            continue
+        defaults = _defaults_by_module().get(module, {})
+        found[module] = source_digest(module), defaults
+        imported = imported_by(module, file, _source(module))
+        if top_of(module) == "sail":
+            imported = [name for name in imported if name.startswith("sail.")]
+        elif any(name == "sail" or name.startswith(("sail.api", "sail.config")) for name in imported):
+            found["sail"] = _library_digest()  # from there, a name in a file can lead to any part
+        waiting += [each for name in (*imported, *targets(defaults)) for each in _with_parents(name)]
+    return digest(found)
 
 
 @cache
@@ -103,22 +123,13 @@ def _stamp(status: os.stat_result) -> list[int]:
     return [status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino]
 
 
-def _targets(node: Any) -> Iterator[str]:
-    if isinstance(node, dict):
-        for key, value in node.items():
-            yield from [value] if key == "_target_" else _targets(value)
+def _with_parents(name: str) -> list[str]:
+    """Importing a module runs the packages above it. `sail` itself only names what is below it."""
+    parts = name.split(".")
+    return [".".join(parts[:length]) for length in range(1 + (parts[0] == "sail"), len(parts) + 1)]
 
 
-@cache
-def _source_file(module: str) -> Path | None:
-    """Found without importing it, since a finished run has no other need of numba or onnxruntime."""
-    top, *names = module.split(".")
-    if top != "sail" or not names:
-        return None
-    # `steps` and `local` are folders of their own in a checkout.
-    package = f"sail.{names.pop(0)}" if names[0] in ("steps", "local") else "sail"
-    stem = Path(str(resources.files(package)), *names)
-    return next((file for file in (Path(f"{stem}.py"), stem / "__init__.py") if file.is_file()), None)
+_source_file = cache(source_file)
 
 
 def _source(module: str) -> bytes:
@@ -127,16 +138,15 @@ def _source(module: str) -> bytes:
 
 
 @cache
-def _imports(module: str) -> list[str]:
-    """Every name that the module imports and that may be a module, late imports included."""
-    file = _source_file(module)
-    package = module.split(".") if file and file.stem == "__init__" else module.split(".")[:-1]
-    names = []
-    for node in ast.walk(ast.parse(_source(module))):
-        if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            above = package[: len(package) + 1 - node.level] if node.level else []
-            origin = ".".join([*above, *filter(None, [node.module])])
-            names += [origin, *(f"{origin}.{alias.name}" for alias in node.names)]
-    return names
+def _defaults_by_module() -> dict[str, dict[str, Any]]:
+    by_module: dict[str, dict[str, Any]] = {}
+    for name, values in part_defaults().items():
+        by_module.setdefault(name.rpartition(".")[0], {})[name] = values
+    return by_module
+
+
+@cache
+def _library_digest() -> str:
+    roots = {package: Path(str(resources.files(package))) for package in ("sail", "sail.conf")}
+    files = [*sorted(roots["sail"].rglob("*.py")), *sorted(roots["sail.conf"].rglob("*.yaml"))]
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

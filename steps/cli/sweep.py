@@ -9,9 +9,9 @@ from typing import Any
 
 from sail.errors import SailError
 
-from .. import overrides
+from .. import overrides, systems
+from ..diarization.plan import chosen_systems, is_fusion
 from ..diarization.results import KEY
-from ..diarization.trials import chosen_systems
 from ..experiment import Request, opened
 from ..recipe import load_recipe
 from ..sweeps.batch import Batches, Outcome
@@ -77,11 +77,15 @@ def _with_systems(space: Space, request: Request) -> Space:
     swept = space.swept.get("system")
     given = swept if isinstance(swept, list) else [space.fixed["system"]] if "system" in space.fixed else []
     configs = chosen_systems(request, given, keys)
+    if fusions := [each.name for each in configs if is_fusion(each)]:
+        raise SailError(
+            f"{fusions[0]} fuses other rows, so it cannot be a trial of its own; `sail run` takes it"
+        )
     space = space.with_whole_numbers({key: value for each in configs for key, value in each.settings.items()})
-    if given:
-        return space
     complete = [each for each in configs if each.settings.keys() >= set(keys)]
-    names = [each.name for each in (configs if request.systems else complete or configs)]
+    names = systems.named(request.systems, given) or [each.name for each in complete or configs]
+    if swept:
+        return replace(space, swept={**space.swept, "system": names})
     if len(names) == 1:
         return replace(space, fixed={**space.fixed, "system": names[0]})
     return replace(space, swept={"system": names, **space.swept})
@@ -106,8 +110,8 @@ def _summary(outcomes: list[Outcome], best: Outcome | None, space: Space) -> str
         return (
             f"{format_aligned(rows)}\n{protocol} DER in percent. With no train or dev set, none is picked.\n"
         )
-    row = best.rows[0]
-    tuned = {"system": row["system"], f"system.{row['setting']}": float(row["value"])}
-    settings = space.applicable({**tuned, **space.fixed, **best.point})
+    row, stated = best.rows[0], {**space.fixed, **best.point}
+    threshold = {f"system.{row['setting']}": float(row["value"])} if row["setting"] else {}
+    settings = space.applicable({"system": stated["system"], **threshold, **best.tuned, **stated})
     command = shlex.join(f"{key}={overrides.written(value)}" for key, value in settings.items())
     return f"{format_aligned(rows)}\n{protocol} DER in percent. Best on {best.tuning_set}: {command}\n"

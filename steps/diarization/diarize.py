@@ -1,61 +1,36 @@
-"""Stage 4: pick a partition from each stored ladder, and refine it into turns."""
+"""Stage 4: each run's turns, with the settings that stage 3 left it."""
 
-from pathlib import Path
-
-from sail.arrays import Floats
+from sail.errors import OutputError, SailError
 from sail.io.rttm import format_rttm
 from sail.pipeline import warn_if_too_few
-from sail.turns import Turn
 
-from ..cache.store import Cache, Stored, read_json
-from ..corpus.entries import Entry
 from ..experiment import Experiment
-from .cluster import StoredLadder
-from .extract import system_on
-from .trials import Trial, live, obtain, speaker_bounds
+from .cluster import cluster
+from .runs import Run, fail, live, obtain, speaker_bounds
 
 
-class StoredTurns(Stored[list[Turn]]):
-    """Named by the number of speakers, not by the threshold that picked it."""
-
-    kind = "cuts"
-
-    def __init__(self, ladder: StoredLadder, count: int) -> None:
-        self.ladder, self.count = ladder, count
-        super().__init__(ladder.group, ladder.key, count, ladder.setup.keys["refiner"])
-
-    def compute(self, cache: Cache) -> list[Turn]:
-        segments = self.ladder.segments
-        evidence, system = segments.evidence.on(cache), system_on(cache, self.ladder.setup)
-        return system.refine(evidence, cache.get(segments), cache.get(self.ladder), self.count)
-
-    def load(self, path: Path) -> list[Turn]:
-        return list(map(Turn._make, read_json(path)))
+def diarize(experiment: Experiment, runs: list[Run]) -> None:
+    cluster(experiment, [run for run in runs if run.also_tuned])  # such a setting may come before the cut
+    for run in live(runs):
+        entries = [entry for own in run.sets(experiment.corpus).values() for entry in own]
+        try:
+            run.turns = {
+                entry: run.system.turns(entry, speaker_bounds(experiment.recipe, entry), experiment.cache)
+                for entry in entries
+            }
+        except OutputError:
+            raise
+        except SailError as error:
+            fail(experiment, run, str(error))
+    obtain(experiment, {run: list(run.turns.values()) for run in live(runs)})
 
 
-def diarize(experiment: Experiment, trials: list[Trial]) -> None:
-    scores: dict[str, Floats] = {}  # trials that differ in the threshold share their ladders
-    for trial in live(trials):
-        stop = trial.setup.stop()
-        for entry in experiment.corpus.entries:
-            ladder = StoredLadder(entry, trial.setup)
-            if ladder.key not in scores:
-                scores[ladder.key] = ladder.scores(experiment.store)
-            count = speaker_bounds(experiment.recipe, entry).pick(stop, scores[ladder.key])
-            trial.turns[entry] = StoredTurns(ladder, count)
-    obtain(experiment, {trial: list(trial.turns.values()) for trial in live(trials)})
-
-
-def hypotheses(experiment: Experiment, trial: Trial, entries: list[Entry]) -> dict[str, list[Turn]]:
-    return {entry.id: experiment.store.load(trial.turns[entry]) for entry in entries}
-
-
-def write_hypotheses(experiment: Experiment, trials: list[Trial]) -> None:
-    for trial in live(trials):
-        for name, entries in experiment.corpus.sets.items():
-            turns = hypotheses(experiment, trial, entries)
-            experiment.exp.write(trial.file(f"{name}/hyp", ".rttm"), format_rttm(turns))
+def write_hypotheses(experiment: Experiment, runs: list[Run]) -> None:
+    for run in live(runs):
+        for name, entries in run.sets(experiment.corpus).items():
+            turns = {entry.id: experiment.store.load(run.turns[entry]) for entry in entries}
+            experiment.exp.write(run.file(f"{name}/hyp", ".rttm"), format_rttm(turns))
             for entry in entries:
                 warn_if_too_few(
-                    turns[entry.id], speaker_bounds(experiment.recipe, entry), f"{trial}, {entry.id}"
+                    turns[entry.id], speaker_bounds(experiment.recipe, entry), f"{run}, {entry.id}"
                 )

@@ -1,77 +1,62 @@
-"""Stage 1 of diarization: features, and the output of a system's network, which is stored like them."""
+"""Stage 1: what depends on a recording's audio alone, such as features and a network's posteriors."""
 
 import logging
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
-
-from sail.arrays import Array
-from sail.io.npz import read_npz, write_npz
-from sail.parts import Evidence
-from sail.pipeline import System
 
 from ..cache import features
-from ..cache.features import StoredFeatures
-from ..cache.fingerprints import digest
-from ..cache.store import Cache, Stored
+from ..cache.features import FrontEnd, StoredFeatures
 from ..corpus.entries import Entry
+from ..corpus.prepare import Duration
 from ..experiment import Experiment
-from .setup import Setup
-from .trials import Trial, live, obtain
+from .runs import Run, live, obtain
+from .systems.cascade import CascadeSystem
 
 log = logging.getLogger(__name__)
 
 _OVERRUN_SECONDS = 15
+_MOST_NAMED = 10  # recordings in a warning; the results name all
 
 
-class StoredActivity(Stored[Array]):
-    kind, suffix = "network_outputs", ".npz"
-
-    def __init__(self, entry: Entry, setup: Setup) -> None:
-        self.audio, self.setup = entry.recording.audio, setup
-        super().__init__(entry.audio_key, entry.audio_key, setup.keys["network"])
-
-    def compute(self, cache: Cache) -> Array:
-        network = system_on(cache, self.setup).network
-        assert network is not None
-        return network(cache.audio(self.audio))
-
-    def save(self, path: Path, value: Array) -> None:
-        write_npz(path, {"activity": value})
-
-    def load(self, path: Path) -> Array:
-        return read_npz(path)["activity"]
-
-
-class Observation:
-    """The stored results that make up a recording's evidence."""
-
-    def __init__(self, entry: Entry, setup: Setup) -> None:
-        self.audio, self.speech = entry.recording.audio, entry.recording.speech
-        self.features = StoredFeatures(entry, setup.front_end)
-        self.activity = StoredActivity(entry, setup) if "network" in setup.keys else None
-        self.key = digest(self.features.key, self.activity and self.activity.key, entry.speech_key)
-
-    def on(self, cache: Cache) -> Evidence:
-        activity = cache.get(self.activity) if self.activity else None
-        return Evidence(cache.audio(self.audio), cache.get(self.features), activity, self.speech)
+def extract(experiment: Experiment, runs: list[Run]) -> dict[Entry, float]:
+    """Gives each recording's seconds. One that cannot be decoded is named and left out from here on."""
+    front_ends = list(front_ends_of(runs).values())
+    seconds = _extract_features(experiment, front_ends) if front_ends else _decode(experiment)
+    entries = experiment.corpus.entries
+    obtain(
+        experiment,
+        {
+            run: [
+                each for entry in entries for each in run.system.extracted(entry) if each.kind != "features"
+            ]
+            for run in live(runs)
+        },
+    )
+    notes = [*_cut_audio(seconds), *(note for run in live(runs) for note in _gaps(experiment, run))]
+    known = experiment.corpus.notes
+    experiment.corpus = replace(
+        experiment.corpus, notes=(*known, *(each for each in notes if each not in known))
+    )
+    return seconds
 
 
-def observe(experiment: Experiment, trials: list[Trial]) -> None:
-    features.extract(experiment, [trial.setup.front_end for trial in live(trials)])
-    _note_cut_audio(experiment, trials[0].setup)
-    needs: dict[Trial, list[Stored[Any]]] = {
-        trial: [StoredActivity(entry, trial.setup) for entry in experiment.corpus.entries]
-        for trial in live(trials)
-        if "network" in trial.setup.keys
-    }
-    obtain(experiment, needs)
+def front_ends_of(runs: list[Run]) -> dict[Run, FrontEnd]:
+    return {run: run.system.front_end for run in live(runs) if isinstance(run.system, CascadeSystem)}
 
 
-def _note_cut_audio(experiment: Experiment, setup: Setup) -> None:
+def _extract_features(experiment: Experiment, front_ends: list[FrontEnd]) -> dict[Entry, float]:
+    features.extract(experiment, front_ends)
+    entries, store = experiment.corpus.entries, experiment.store
+    return {entry: StoredFeatures(entry, front_ends[0]).extent(store)[0] for entry in entries}
+
+
+def _decode(experiment: Experiment) -> dict[Entry, float]:
+    experiment.obtain_or_drop({entry: [Duration(entry)] for entry in experiment.corpus.entries})
+    return {entry: experiment.store.load(Duration(entry)) for entry in experiment.corpus.entries}
+
+
+def _cut_audio(lengths: dict[Entry, float]) -> list[str]:
     notes = []
-    for entry in experiment.corpus.entries:
-        seconds = StoredFeatures(entry, setup.front_end).extent(experiment.store)[0]
+    for entry, seconds in lengths.items():
         last = max((turn.end for turn in entry.recording.reference.turns), default=0.0)
         if last > seconds + _OVERRUN_SECONDS:
             notes.append(
@@ -79,8 +64,16 @@ def _note_cut_audio(experiment: Experiment, setup: Setup) -> None:
                 f"{last:.0f} s; is the audio cut off?"
             )
             log.warning(notes[-1])
-    experiment.corpus = replace(experiment.corpus, notes=(*experiment.corpus.notes, *notes))
+    return notes
 
 
-def system_on(cache: Cache, setup: Setup) -> System:
-    return cache.shared(setup, setup.build)
+def _gaps(experiment: Experiment, run: Run) -> list[str]:
+    """The recordings that a run has no output for."""
+    notes = []
+    for name, entries in experiment.corpus.sets.items():
+        if lacking := [entry.id for entry in entries if run.system.lacks(entry)]:
+            effect = "scored as all missed" if len(lacking) < len(entries) else "so it has no figures there"
+            opening = f"{run} lacks {len(lacking)} of the {len(entries)} recordings of {name}, {effect}: "
+            notes.append(f"{opening}{', '.join(lacking)}.")
+            log.warning(opening + ", ".join(lacking[:_MOST_NAMED]) + ", ..." * (len(lacking) > _MOST_NAMED))
+    return notes

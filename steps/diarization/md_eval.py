@@ -12,9 +12,9 @@ from ..cache.fingerprints import code_digest
 from ..cache.store import Cache, Stored
 from ..corpus.entries import Entry
 from ..experiment import Experiment
+from .runs import Run, live
 from .score import StoredScores, protocols
-from .setup import HashedFile
-from .trials import Trial, live
+from .systems.setup import HashedFile
 
 
 class StoredCheck(Stored[dict[str, Any]]):
@@ -40,18 +40,18 @@ class StoredCheck(Stored[dict[str, Any]]):
         }
 
 
-def cross_check(experiment: Experiment, trials: list[Trial], path: Path) -> None:
+def cross_check(experiment: Experiment, runs: list[Run], path: Path) -> None:
     script, reported = (
         HashedFile(path, experiment.workspace.files.of_file(path)),
         protocols(experiment.recipe),
     )
     checks, owners = {}, {}
-    for trial in live(trials):
-        for name, entries in experiment.corpus.sets.items():
-            scores = {entry: StoredScores(entry, trial.turns[entry], reported) for entry in entries}
+    for run in live(runs):
+        for name, entries in run.sets(experiment.corpus).items():
+            scores = {entry: StoredScores(entry, run.turns[entry], reported) for entry in entries}
             for protocol in reported:
-                file = trial.file(f"{name}/md-eval.{protocol.name}", ".txt")
-                checks[file], owners[file] = StoredCheck(script, scores, protocol), trial
+                file = run.file(f"{name}/md-eval.{protocol.name}", ".txt")
+                checks[file], owners[file] = StoredCheck(script, scores, protocol), run
     experiment.obtain(checks.values())
     if cause := experiment.failure(checks.values()):
         raise SailError(cause)
@@ -61,13 +61,13 @@ def cross_check(experiment: Experiment, trials: list[Trial], path: Path) -> None
         owners[file].tied |= verdict["tied"]
         if verdict["disagreements"]:
             raise SailError(f"{kept}: md-eval and our scorer disagree. {verdict['disagreements'][0]}")
-    for trial in live(trials):
-        trial.checked_by_md_eval = True
+    for run in live(runs):
+        run.checked_by_md_eval = True
 
 
-def second_opinion(trials: Sequence[Trial]) -> str:
-    if not all(trial.checked_by_md_eval for trial in trials):
+def second_opinion(runs: Sequence[Run]) -> str:
+    if not all(run.checked_by_md_eval for run in runs):
         return "NIST's md-eval was not run, so the figures are those of our scorer alone."
-    tied = ", ".join(str(trial) for trial in trials if trial.tied)
+    tied = ", ".join(str(run) for run in runs if run.tied)
     caveat = f", but for more confusion where it takes another of two equally good speaker maps: {tied}"
     return f"NIST's md-eval gives the same figures{caveat if tied else ''}."

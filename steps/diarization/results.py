@@ -1,4 +1,4 @@
-"""Scored trials as rows: results.csv, recordings.csv and the table that a run prints."""
+"""Scored runs as rows: results.csv, recordings.csv and the table that a run prints."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -13,8 +13,8 @@ from ..corpus.entries import Corpus, Entry
 from ..experiment import Experiment
 from ..tables import format_aligned, format_csv
 from .md_eval import second_opinion
+from .runs import Run, live
 from .score import own_protocol, protocols
-from .trials import Trial, live
 
 KEY = ("system", "variant", "set", "subset", "protocol")
 WHOLE_SET = "all"
@@ -24,8 +24,8 @@ _FIGURES = (
 )
 
 
-def total(trial: Trial, entries: Iterable[Entry], protocol: str) -> Score:
-    return sum((trial.scores[entry][protocol] for entry in entries), Score())
+def total(run: Run, entries: Iterable[Entry], protocol: str) -> Score:
+    return sum((run.scores[entry][protocol] for entry in entries), Score())
 
 
 def subsets(entries: list[Entry]) -> dict[str, list[Entry]]:
@@ -41,74 +41,74 @@ def reference_hash(entries: Iterable[Entry]) -> str:
     return digest([(entry.id, entry.reference_key) for entry in entries])[:12]
 
 
-def config_hash(experiment: Experiment, trial: Trial) -> str:
-    return digest(resolved_config(experiment, trial))[:12]
+def config_hash(experiment: Experiment, run: Run) -> str:
+    return digest(resolved_config(experiment, run))[:12]
 
 
-def resolved_config(experiment: Experiment, trial: Trial) -> dict[str, Any]:
-    """Every setting that the trial's figures depend on."""
-    config = trial.setup.config
+def resolved_config(experiment: Experiment, run: Run) -> dict[str, Any]:
+    """Every setting that the run's figures depend on."""
     return {
         "version": __version__,
         "recipe": experiment.request.corpus,
         **{key: value for key, value in experiment.recipe.items() if key not in ("launcher", "download")},
-        "system": {"name": config.name, **config.system},
-        "features": config.features,
-        "models": {name: {"sha256": model.digest} for name, model in trial.setup.models.items()},
+        **run.system.description,
     }
 
 
-def write_configs(experiment: Experiment, trials: list[Trial]) -> None:
-    for trial in live(trials):
-        text = yaml.safe_dump(resolved_config(experiment, trial), sort_keys=False, allow_unicode=True)
-        experiment.exp.write(trial.file("config", ".yaml"), text)
+def write_configs(experiment: Experiment, runs: list[Run]) -> None:
+    for run in live(runs):
+        text = yaml.safe_dump(resolved_config(experiment, run), sort_keys=False, allow_unicode=True)
+        experiment.exp.write(run.file("config", ".yaml"), text)
 
 
-def result_rows(experiment: Experiment, trial: Trial) -> list[dict[str, Any]]:
-    corpus, rows = experiment.corpus, []
+def result_rows(experiment: Experiment, run: Run) -> list[dict[str, Any]]:
+    corpus, tuning, rows = experiment.corpus, run.system.tuning, []
     origin = {
-        "setting": trial.setup.tuning["setting"],
-        "value": str(trial.setup.threshold),
-        "tuned_on": trial.origin,
-        "md_eval": "agrees" if trial.checked_by_md_eval else "not run",
+        "setting": tuning and tuning.setting,
+        "value": tuning and str(run.threshold),
+        "tuned_on": run.origin,
+        "md_eval": "agrees" if run.checked_by_md_eval else "not run",
         "version": __version__,
-        "config_hash": config_hash(experiment, trial),
+        "config_hash": config_hash(experiment, run),
     }
-    for name, members in corpus.sets.items():
+    also = " ".join(f"{setting}={value}" for setting, value in run.also_tuned.items())
+    for name, members in run.sets(corpus).items():
         for subset, entries in subsets(members).items():
             references = reference_hash(entries)
             for protocol in protocols(experiment.recipe):
-                score = total(trial, entries, protocol.name)
-                key = dict(zip(KEY, (trial.system, trial.variant, name, subset, protocol.name), strict=True))
+                score = total(run, entries, protocol.name)
+                key = dict(zip(KEY, (run.name, run.variant, name, subset, protocol.name), strict=True))
                 counts = {"recordings": score.recordings, "right_counts": score.right_counts}
                 counts["missing_recordings"] = len(corpus.missing_from(name))
                 rows.append({**key, **_figures(score), **counts, **origin, "reference_hash": references})
+                rows[-1] |= {"also_tuned": also, "without_output": sum(map(run.system.lacks, entries))}
     return rows
 
 
-def write_results(experiment: Experiment, trials: list[Trial]) -> None:
-    rows = [row for trial in live(trials) for row in result_rows(experiment, trial)]
+def write_results(experiment: Experiment, runs: list[Run]) -> None:
+    rows = [row for run in live(runs) for row in result_rows(experiment, run)]
     by_recording = [
-        {"system": trial.system, "variant": trial.variant, "set": entry.set, "recording": entry.id}
+        {"system": run.name, "variant": run.variant, "set": entry.set, "recording": entry.id}
         | {"protocol": protocol, **_figures(score)}
-        for trial in live(trials)
-        for entry, scores in trial.scores.items()
+        for run in live(runs)
+        for entry, scores in run.scores.items()
         for protocol, score in scores.items()
     ]
     experiment.exp.write("results.csv", format_csv(rows, KEY))
     experiment.exp.write("recordings.csv", format_csv(by_recording))
 
 
-def summary(experiment: Experiment, trials: list[Trial]) -> str:
+def summary(experiment: Experiment, runs: list[Run]) -> str:
     """The table that a run ends with."""
     corpus, reported, own = experiment.corpus, protocols(experiment.recipe), own_protocol(experiment.recipe)
     rows = []
     for name, entries in corpus.sets.items():
-        for trial in live(trials):
-            scores = {protocol.name: total(trial, entries, protocol.name) for protocol in reported}
-            main, threshold = scores[own.name], f"{trial.setup.tuning['setting']}={trial.setup.threshold:g}"
+        for run in (run for run in live(runs) if name in run.sets(corpus)):
+            scores = {protocol.name: total(run, entries, protocol.name) for protocol in reported}
+            main, tuning = scores[own.name], run.system.tuning
+            threshold = tuning and f"{tuning.setting}={run.threshold:g}"
             rows.append(
-                {"set": name, "system": trial.system, "variant": trial.variant, "threshold": threshold}
+                {"set": name, "system": str(run), "threshold": threshold, "from": run.origin}
                 | {protocol: score.der for protocol, score in scores.items()}
                 | {"miss": main.miss, "f.alarm": main.false_alarm, "confusion": main.confusion}
                 | {"right count": f"{main.right_counts}/{main.recordings}"}
@@ -116,8 +116,9 @@ def summary(experiment: Experiment, trials: list[Trial]) -> str:
     notes = [
         f"DER in percent: {', '.join(map(str, reported))}. Its parts are those of {own.name}.",
         *["A DER shown as - is undefined: nothing is left to score."] * any(_undefined(row) for row in rows),
-        second_opinion(live(trials)),
+        second_opinion(live(runs)),
         *_missing(corpus),
+        *(line for run in live(runs) for line in _lacking(run)),
     ]
     return format_aligned(rows) + "\n" + "".join(f"{note}\n" for note in notes)
 
@@ -133,5 +134,12 @@ def _undefined(row: dict[str, Any]) -> bool:
 def _missing(corpus: Corpus) -> list[str]:
     count = len(corpus.missing)
     return [f"{count} recording(s) of the corpus are missing from these figures; RESULTS.md names them."][
+        :count
+    ]
+
+
+def _lacking(run: Run) -> list[str]:
+    count = sum(map(run.system.lacks, run.turns))
+    return [f"{run} has no output for {count} recording(s), scored as all missed; RESULTS.md names them."][
         :count
     ]

@@ -13,8 +13,8 @@ from ..cache.store import Cache, Stored, read_json
 from ..corpus.entries import Entry
 from ..experiment import Experiment
 from ..recipe import Recipe
-from .diarize import StoredTurns
-from .trials import Trial, live, obtain
+from .runs import Run, live, obtain
+from .systems.base import StoredTurns
 
 
 class StoredScores(Stored[dict[str, Score]]):
@@ -56,14 +56,14 @@ def protocols(recipe: Recipe) -> list[Protocol]:
     return list(dict.fromkeys([*PROTOCOLS.values(), own_protocol(recipe)]))
 
 
-def score(experiment: Experiment, trials: list[Trial]) -> None:
+def score(experiment: Experiment, runs: list[Run]) -> None:
     reported = protocols(experiment.recipe)
     needs = {
-        trial: [StoredScores(entry, turns, reported) for entry, turns in trial.turns.items()]
-        for trial in live(trials)
+        run: [StoredScores(entry, turns, reported) for entry, turns in run.turns.items()]
+        for run in live(runs)
     }
     obtain(experiment, needs)
-    distinct = {result.key: result for trial in live(trials) for result in needs[trial]}
+    distinct = {result.key: result for run in live(runs) for result in needs[run]}
     loaded = {key: experiment.store.load(result) for key, result in distinct.items()}
-    for trial in live(trials):
-        trial.scores = {result.entry: loaded[result.key] for result in needs[trial]}
+    for run in live(runs):
+        run.scores = {result.entry: loaded[result.key] for result in needs[run]}

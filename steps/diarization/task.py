@@ -9,20 +9,23 @@ from sail.scoring.md_eval import find_md_eval
 from ..cache import features
 from ..corpus import prepare
 from ..corpus.data_dirs import write_data_dirs
+from ..corpus.entries import Entry
 from ..experiment import Experiment, Stage
 from ..report.tuning import write_tuning_plots
-from . import cluster, diarize, md_eval, results, score, tune
-from . import extract as observe
-from .trials import live, plan, speaker_bounds
+from . import cluster, diarize, extract, md_eval, results, score, tune, tuned_files
+from .plan import plan
+from .runs import SHIPPED_VARIANT, Run, live, speaker_bounds
+from .systems.rttm_files import RttmFiles
 
-_REPORT = ("RESULTS.md", "report.html", "speakers.csv", "paper/")
+_REPORT = ("RESULTS.md", "report.html", "results.tex", "speakers.csv", "paper/")
 
 
 class Diarization:
     def __init__(self, experiment: Experiment, overrides: Mapping[str, Any]) -> None:
-        self.experiment, self.trials = experiment, plan(experiment, overrides)
+        self.experiment, self.runs = experiment, plan(experiment, overrides)
         self.md_eval = find_md_eval(experiment.request.md_eval)
-        self._folders = {f"{trial.system}/" for trial in self.trials}
+        self._folders = {f"{run.name}/" for run in self.runs}
+        self._seconds: dict[Entry, float] = {}  # of each recording, from stage 1 on
         check_recipe(experiment)
 
     def stages(self) -> list[Stage]:
@@ -39,55 +42,62 @@ class Diarization:
     def prepare(self) -> None:
         prepare_corpus(self.experiment)
         write_data_dirs(self.experiment)
+        for run in self.runs:
+            if isinstance(run.system, RttmFiles):
+                run.system.check_against(self.experiment.corpus.entries)
 
     def features(self) -> None:
         experiment = self.experiment
-        observe.observe(experiment, self.trials)
+        self._seconds = extract.extract(experiment, self.runs)
         write_data_dirs(experiment)  # without what could not be decoded
-        features.write_feature_tables(experiment, self.trials[0].setup.front_end)
-        for trial in (trial for trial in self.trials if trial.is_main):
+        front_ends = {run: each for run, each in extract.front_ends_of(self.runs).items() if run.is_main}
+        for front_end in list(front_ends.values())[:1]:
+            features.write_feature_tables(experiment, front_end)
+        for run, front_end in front_ends.items():
             for name, entries in experiment.corpus.sets.items():
-                scp = features.feats_scp(experiment.store, entries, trial.setup.front_end)
-                experiment.exp.write(trial.file(f"{name}/feats", ".scp"), scp)
+                scp = features.feats_scp(experiment.store, entries, front_end)
+                experiment.exp.write(run.file(f"{name}/feats", ".scp"), scp)
 
     def cluster(self) -> None:
-        cluster.cluster(self.experiment, self.trials)
+        cluster.cluster(self.experiment, self.runs)
 
     def tune(self) -> None:
-        tune.tune(self.experiment, self.trials)
-        tune.write_tuning(self.experiment, self.trials)
-        write_tuning_plots(self.experiment, self.trials)
-        results.write_configs(self.experiment, self.trials)
+        shipped = {run: Run(run.system, SHIPPED_VARIANT, run.given) for run in self.runs if run.is_main}
+        tune.tune(self.experiment, self.runs)
+        tuned_files.write_tuning(self.experiment, self.runs)
+        for run in (run for run in live(shipped) if run.tuned):  # so a reader sees what tuning gained
+            self.runs.insert(self.runs.index(run) + 1, shipped[run])
+        write_tuning_plots(self.experiment, self.runs)
+        results.write_configs(self.experiment, self.runs)
 
     def diarize(self) -> None:
-        diarize.diarize(self.experiment, self.trials)
-        diarize.write_hypotheses(self.experiment, self.trials)
+        diarize.diarize(self.experiment, self.runs)
+        diarize.write_hypotheses(self.experiment, self.runs)
         if any(name.endswith(".rttm") for name in self.experiment.exp.replaced):
             # Earlier figures must not stand beside other hypotheses, even if the run ends here.
             self.experiment.exp.remove_outdated(*self._folders, "results.csv", "recordings.csv", *_REPORT)
 
     def score(self) -> None:
-        score.score(self.experiment, self.trials)
+        score.score(self.experiment, self.runs)
         if self.md_eval:
-            md_eval.cross_check(self.experiment, self.trials, self.md_eval)
-        results.write_results(self.experiment, self.trials)
+            md_eval.cross_check(self.experiment, self.runs, self.md_eval)
+        results.write_results(self.experiment, self.runs)
         self.experiment.exp.remove_outdated(*self._folders, *_REPORT * self.experiment.exp.changed)
-        if not live(self.trials):
+        if not live(self.runs):
             raise SailError("every system failed, so there are no results")
-        self.experiment.summary = results.summary(self.experiment, self.trials)
+        self.experiment.summary = results.summary(self.experiment, self.runs)
 
     def report(self) -> None:
         from ..report.stage import write_report
 
-        write_report(self.experiment, live(self.trials))
+        write_report(self.experiment, live(self.runs), self._seconds)
 
 
 def check_recipe(experiment: Experiment) -> None:
     """Refuse a bad setting before any work is done."""
     speaker_bounds(experiment.recipe)
     score.own_protocol(experiment.recipe)
-    tune.tuning_set(experiment.recipe, ())
-    tune.point_count(experiment.recipe)
+    tune.check_settings(experiment.recipe)
 
 
 def prepare_corpus(experiment: Experiment) -> None:

@@ -1,30 +1,48 @@
-"""Stage 3: choose each system's threshold on the training set, by cutting its stored ladders."""
+"""Stage 3: tune each system's threshold, and then each setting that follows a corpus's labelling habits.
+
+A setting keeps its shipped value unless the best candidate is better beyond chance on the tuning set.
+"""
 
 import logging
-from collections.abc import Collection
-from dataclasses import astuple
-from itertools import groupby
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from itertools import count, groupby
 from typing import Any
 
-import numpy as np
-import yaml
-
-from sail.errors import SailError
+from sail.errors import OutputError, SailError
 from sail.scoring.result import Score
+from sail.settings import Within
 
+from ..cache.store import Stored
+from ..corpus.entries import Entry
 from ..experiment import Experiment
 from ..recipe import Recipe
-from ..tables import format_csv
-from .cluster import StoredLadder
-from .diarize import StoredTurns
+from .chance import StoredChance
+from .runs import Curve, Run, fail, live, obtain, speaker_bounds
 from .score import StoredScores, own_protocol, protocols
-from .setup import Setup
-from .trials import Curve, Trial, live, obtain, speaker_bounds
+from .systems.base import RecipeSystem
 
 log = logging.getLogger(__name__)
 
 MAX_POINTS = 10_000
-TUNED_FORMAT = 1
+
+
+@dataclass(eq=False)
+class Search:
+    """The candidates for one setting of one run."""
+
+    setting: str
+    candidates: dict[Any, RecipeSystem]  # by value, in order; the present value is among them
+    entries: list[Entry]
+    results: dict[Any, list[StoredScores]] = field(default_factory=dict)  # by value; one a recording
+
+
+def check_settings(recipe: Recipe) -> None:
+    tuning_set(recipe, ())
+    if type(points := recipe["tune"]["points"]) is not int or not 0 <= points <= MAX_POINTS:
+        raise SailError(f"tune.points must be a whole number from 0 to {MAX_POINTS}, not {points!r}")
+    if recipe["tune"]["level"] is not None:
+        Within(0, 1).check("tune.level", recipe["tune"]["level"])
 
 
 def tuning_set(recipe: Recipe, sets: Collection[str]) -> str | None:
@@ -34,85 +52,105 @@ def tuning_set(recipe: Recipe, sets: Collection[str]) -> str | None:
     return next((name for name in allowed if name in sets), None)
 
 
-def point_count(recipe: Recipe) -> int:
-    if type(points := recipe["tune"]["points"]) is not int or not 0 <= points <= MAX_POINTS:
-        raise SailError(f"tune.points must be a whole number from 0 to {MAX_POINTS}, not {points!r}")
-    return points
-
-
-def grid(setup: Setup, recipe: Recipe) -> list[float]:
-    """Rounded, so that the value which the results print is the value which gave them."""
-    points, settings = point_count(recipe), setup.tuning
-    spaced = np.geomspace if settings["log"] else np.linspace
-    return sorted({float(f"{value:.3g}") for value in spaced(settings["low"], settings["high"], points)})
-
-
-def tune(experiment: Experiment, trials: list[Trial]) -> None:
-    """A threshold that was given stays as it is."""
-    name, protocol = (
-        tuning_set(experiment.recipe, experiment.corpus.sets),
-        own_protocol(experiment.recipe).name,
-    )
+def tune(experiment: Experiment, runs: list[Run]) -> None:
+    """One setting after another, each for all runs at once, so that they share their jobs."""
+    name = tuning_set(experiment.recipe, experiment.corpus.sets)
     if name is None:
         log.info("  the corpus has no set that tune_on names, so systems keep their shipped thresholds")
         return
-    wanted = [trial for trial in live(trials) if trial.origin != "given"]
-    cuts = {trial: _cuts(experiment, trial, name) for trial in wanted}
-    obtain(
-        experiment,
-        {trial: [need for cut, _ in own for need in (cut.turns, cut)] for trial, own in cuts.items()},
-    )
-    for trial in live(wanted):
-        values = grid(trial.setup, experiment.recipe)
-        totals = np.zeros((len(values), len(astuple(Score()))), object)
-        for cut, picked_by in cuts[trial]:
-            totals[picked_by] += np.array(list(vars(experiment.store.load(cut)[protocol]).values()), object)
-        trial.curve = Curve(name, protocol, values, [Score(*row) for row in totals]) if values else None
-        if trial.curve and (best := best_value(trial.curve)) is not None:
-            trial.setup, trial.origin = trial.setup.with_threshold(best), name
-            if best in (values[0], values[-1]):
-                log.warning(
-                    f"{trial}: the best {trial.setup.tuning['setting']} is at the edge of the range tried"
-                )
+    waiting = {run: list(_candidate_values(run, experiment.recipe).items()) for run in live(runs)}
+    for turn in count():
+        wanted = {run: waiting[run][turn] for run in live(waiting) if turn < len(waiting[run])}
+        if not wanted:
+            return
+        searches = _searched(experiment, wanted, experiment.corpus.sets[name])
+        for run in live(searches):
+            _decide(experiment, run, searches[run], name)
 
 
-def best_value(curve: Curve) -> float | None:
-    """The middle of the widest stretch with the lowest DER. None if the threshold makes no difference."""
-    errors = [round(score.der, 6) for score in curve.scores]
-    if not min(errors) < max(errors):  # or if nothing is scored
-        return None
-    runs = groupby(range(len(errors)), errors.__getitem__)
-    widest = max((list(run) for error, run in runs if error == min(errors)), key=len)
-    return curve.values[widest[len(widest) // 2]]
+def best_value(values: list[Any], ders: list[float]) -> Any:
+    """The middle of the widest stretch with the lowest DER."""
+    errors = [round(der, 6) for der in ders]
+    stretches = [(error, list(own)) for error, own in groupby(range(len(errors)), errors.__getitem__)]
+    _, widest = min(stretches, key=lambda stretch: (stretch[0], -len(stretch[1])))
+    return values[widest[len(widest) // 2]]
 
 
-def write_tuning(experiment: Experiment, trials: list[Trial]) -> None:
-    for trial in live(trials):
-        setting, value, curve = trial.setup.tuning["setting"], trial.setup.threshold, trial.curve
-        tuned: dict[str, Any] = {"format": TUNED_FORMAT, "system": trial.system, setting: value}
-        tuned["tuned_on"], how = trial.origin, trial.origin
-        if curve and trial.origin == curve.set:
-            der = curve.scores[curve.values.index(value)].der
-            tuned |= {"protocol": curve.protocol, "der": round(der, 2)}
-            how = f"tuned on {curve.set}, {curve.protocol} DER {der:.2f}"
-        log.info(f"  {trial}: {setting} = {value:g} ({how})", extra={"system": trial.system})
-        experiment.exp.write(trial.file("tuned", ".yaml"), yaml.safe_dump(tuned, sort_keys=False))
-        if curve:
-            rows = [
-                {setting: str(each), "set": curve.set, "protocol": curve.protocol, "der": score.der}
-                for each, score in zip(curve.values, curve.scores, strict=True)
-            ]
-            experiment.exp.write(trial.file("tuning", ".csv"), format_csv(rows))
+def _candidate_values(run: Run, recipe: Recipe) -> dict[str, list[Any]]:
+    """By setting. One that was given is not tuned."""
+    tuning, points = run.system.tuning, recipe["tune"]["points"]
+    if tuning is None or not points:
+        return {}
+    listed = {tuning.setting: tuning.grid(points), **(tuning.also if recipe["tune"]["also"] else {})}
+    return {setting: values for setting, values in listed.items() if setting not in run.given}
 
 
-def _cuts(experiment: Experiment, trial: Trial, set_name: str) -> list[tuple[StoredScores, Any]]:
-    """Each distinct cut that the grid picks from each recording, with a mask of the values that pick it."""
-    stops = [trial.setup.with_threshold(value).stop() for value in grid(trial.setup, experiment.recipe)]
-    reported, cuts = protocols(experiment.recipe), []
-    for entry in experiment.corpus.sets[set_name]:
-        ladder, bounds = StoredLadder(entry, trial.setup), speaker_bounds(experiment.recipe, entry)
-        scores = ladder.scores(experiment.store)
-        counts = np.array([bounds.pick(stop, scores) for stop in stops])
-        for count in np.unique(counts).tolist():
-            cuts.append((StoredScores(entry, StoredTurns(ladder, count), reported), counts == count))
-    return cuts
+def _searched(
+    experiment: Experiment, wanted: Mapping[Run, tuple[str, list[Any]]], entries: list[Entry]
+) -> dict[Run, Search]:
+    """Diarize and score the tuning set with each candidate. Those that lead to the same result share it."""
+    searches = {}
+    for run, (setting, values) in wanted.items():
+        try:
+            values = list(dict.fromkeys([*values, run.system.settings[setting]]))
+            values = sorted(values) if all(isinstance(each, int | float) for each in values) else values
+            candidates = {value: run.system.with_settings({setting: value}) for value in values}
+            searches[run] = Search(setting, candidates, run.tuning_entries or entries)
+        except (SailError, TypeError) as error:
+            fail(experiment, run, f"cannot tune {setting}: {error}")
+    obtain(experiment, {run: _analyses(experiment, search) for run, search in searches.items()})
+    for run in live(searches):
+        try:
+            _name_results(experiment, searches[run])
+        except OutputError:
+            raise
+        except SailError as error:
+            fail(experiment, run, str(error))
+    needs: dict[Run, list[Stored[Any]]] = {
+        run: [need for own in searches[run].results.values() for each in own for need in (each.turns, each)]
+        for run in live(searches)
+    }
+    obtain(experiment, needs)
+    return searches
+
+
+def _analyses(experiment: Experiment, search: Search) -> list[Stored[Any]]:
+    """What stage 2 has not made for the candidates. There is none for a setting that comes after the cut."""
+    systems = search.candidates.values()
+    needed = {
+        each.key: each for system in systems for entry in search.entries for each in system.analysed(entry)
+    }
+    return [each for each in needed.values() if not experiment.store.has(each)]
+
+
+def _name_results(experiment: Experiment, search: Search) -> None:
+    reported = protocols(experiment.recipe)
+    search.results = {value: [] for value in search.candidates}
+    for entry in search.entries:
+        bounds, known = speaker_bounds(experiment.recipe, entry), {}
+        for value, system in search.candidates.items():
+            turns = system.turns(entry, bounds, experiment.cache)
+            if turns.key not in known:
+                known[turns.key] = StoredScores(entry, turns, reported)
+            search.results[value].append(known[turns.key])
+
+
+def _decide(experiment: Experiment, run: Run, search: Search, set_name: str) -> None:
+    protocol, tuning = own_protocol(experiment.recipe).name, run.system.tuning
+    assert tuning is not None
+    scores = {
+        value: [experiment.cache.get(each)[protocol] for each in own] for value, own in search.results.items()
+    }
+    totals = {value: sum(own, Score()) for value, own in scores.items()}
+    values, present = list(totals), run.system.settings[search.setting]
+    best = best_value(values, [total.der for total in totals.values()])
+    level = experiment.recipe["tune"]["level"]
+    level = tuning.level if level is None else level
+    chosen = best if experiment.cache.get(StoredChance(scores[present], scores[best])) < level else present
+    if search.setting == tuning.setting:
+        run.curve = Curve(set_name, protocol, values, list(totals.values()), present)
+    run.tuned_on, run.tuned_score = set_name, totals[chosen]
+    if chosen != present:
+        run.system, run.tuned[search.setting] = search.candidates[chosen], chosen
+        if search.setting == tuning.setting and chosen in (values[0], values[-1]):
+            log.warning(f"{run}: the best {search.setting} is at the edge of the range tried")

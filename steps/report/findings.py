@@ -7,14 +7,14 @@ from typing import Any
 
 from sail import __version__
 from sail.scoring.protocol import Protocol
+from sail.system import SpeakerBounds
 
 from ..cache.fingerprints import digest
 from ..corpus.entries import Entry
 from ..corpus.sources import corpus_dirs
 from ..diarization import results, score
-from ..diarization.trials import Trial
+from ..diarization.runs import PAPER_VARIANT, Run, speaker_bounds
 from ..experiment import Experiment
-from .tuning import PAPER_VARIANT
 
 _SETS = ("test", "dev", "train")
 
@@ -24,9 +24,11 @@ class Findings:
     name: str
     version: str
     sets: dict[str, list[Entry]]  # the one that matters most comes first
-    trials: list[Trial]
-    configs: dict[Trial, dict[str, Any]]
-    config_hashes: dict[Trial, str]
+    seconds: dict[Entry, float]
+    bounds: dict[Entry, SpeakerBounds]
+    runs: list[Run]
+    configs: dict[Run, dict[str, Any]]
+    config_hashes: dict[Run, str]
     protocols: list[Protocol]
     own: Protocol  # the one that tuning minimises
     notes: list[str]
@@ -34,7 +36,7 @@ class Findings:
     errors: list[str]
 
     @classmethod
-    def of(cls, experiment: Experiment, trials: list[Trial]) -> "Findings":
+    def of(cls, experiment: Experiment, runs: list[Run], seconds: dict[Entry, float]) -> "Findings":
         corpus, recipe = experiment.corpus, experiment.recipe
         names = sorted(corpus.sets, key=lambda name: (*_SETS, name).index(name))
         listed = set(corpus.missing)
@@ -44,9 +46,11 @@ class Findings:
             experiment.request.name,
             __version__,
             {name: corpus.sets[name] for name in names},
-            trials,
-            {trial: results.resolved_config(experiment, trial) for trial in trials},
-            {trial: results.config_hash(experiment, trial) for trial in trials},
+            seconds,
+            {entry: speaker_bounds(recipe, entry) for entry in corpus.entries},
+            runs,
+            {run: results.resolved_config(experiment, run) for run in runs},
+            {run: results.config_hash(experiment, run) for run in runs},
             score.protocols(recipe),
             score.own_protocol(recipe),
             notes=notes(experiment),
@@ -56,20 +60,26 @@ class Findings:
 
     @property
     def key(self) -> str:
-        """A hypothesis's key stands for its ladder too, and with the reference's for its scores."""
+        """A hypothesis's key stands for its hierarchy too, and with the reference's for its scores."""
         entries = [entry for entries in self.sets.values() for entry in entries]
         return digest(
             [self.name, self.version, self.notes, self.missing, self.errors],
-            [(entry.set, entry.id, entry.reference_key, entry.recording.subsets) for entry in entries],
-            [(trial.variant, trial.origin, trial.checked_by_md_eval, trial.tied) for trial in self.trials],
-            [[trial.turns[entry].key for entry in entries] for trial in self.trials],
+            [
+                (entry.set, entry.id, entry.reference_key, entry.recording.subsets, self.seconds[entry])
+                for entry in entries
+            ],
+            [(run.variant, run.origin, run.tuned, run.checked_by_md_eval, run.tied) for run in self.runs],
+            [[turns.key for turns in run.turns.values()] for run in self.runs],
             [*self.config_hashes.values(), *map(str, self.protocols)],
         )
 
     @property
-    def systems(self) -> list[Trial]:
+    def systems(self) -> list[Run]:
         """Without their variants."""
-        return [trial for trial in self.trials if trial.is_main] or self.trials
+        return [run for run in self.runs if run.is_main] or self.runs
+
+    def has_figures(self, entries: list[Entry]) -> bool:
+        return any(entries[0] in run.scores for run in self.runs)
 
     def missing_from(self, set_name: str) -> int:
         return sum(line.startswith(f"{set_name} ") for line in self.missing)
@@ -83,15 +93,23 @@ def notes(experiment: Experiment) -> list[str]:
     ]
 
 
-def threshold(trial: Trial) -> str:
-    return f"{trial.setup.tuning['symbol']} = {trial.setup.threshold:g}"
+def threshold(run: Run) -> str:
+    """Empty for a system that has none."""
+    return f"{run.system.tuning.symbol} = {run.threshold:g}" if run.system.tuning else ""
 
 
-def origin(trial: Trial) -> str:
+def origin(run: Run) -> str:
     """Where the threshold came from."""
-    if trial.origin == "given":
-        return "the paper's" if trial.variant == PAPER_VARIANT else "given"
-    return "shipped default" if trial.origin == "default" else f"tuned on {trial.origin}"
+    if run.origin == "given":
+        return "the paper's" if run.variant == PAPER_VARIANT else "given"
+    return "shipped default" if run.origin == "default" else f"tuned on {run.origin}" if run.origin else ""
+
+
+def tuned_settings(run: Run) -> str:
+    """The threshold with its origin, and the further settings that tuning changed."""
+    also = ", ".join(f"{setting} = {value}" for setting, value in run.also_tuned.items())
+    said = [run.origin and f"{threshold(run)}, {origin(run)}", also and f"{also}, tuned on {run.tuned_on}"]
+    return "; ".join(filter(None, said))
 
 
 def _told_of_speakers(recipe: dict[str, Any]) -> list[str]:

@@ -11,12 +11,12 @@ from sail import display
 from sail.plots.palette import ERRORS
 from sail.scoring import significance, talk
 
-from ..cache.store import Store
+from ..cache.store import Cache
 from ..diarization.md_eval import second_opinion
 from ..tables import cell, format_csv, format_markdown, laid_out, markdown_text
 from . import timeline, tree
 from .cells import Figure, Table
-from .findings import Findings, origin, threshold
+from .findings import Findings, origin, threshold, tuned_settings
 from .paper import FIGURE
 from .recordings import Conversation, RecordingView
 from .sets import SetFigures
@@ -26,24 +26,26 @@ _SPEAKER_COLUMNS = ("system", "set", "recording", "speaker", "reference_speaker"
 
 
 def pages(
-    findings: Findings, store: Store, pictures: dict[str, bytes], paper_tables: list[Table]
+    findings: Findings, cache: Cache, pictures: dict[str, bytes], paper_tables: list[Table]
 ) -> dict[str, str]:
-    sets = [SetFigures(findings, name) for name in findings.sets]
+    sets = [
+        SetFigures(findings, name) for name, entries in findings.sets.items() if findings.has_figures(entries)
+    ]
     ranked = [entry for each in sets for entry in each.worst_first]
     views = [
-        RecordingView(findings, Conversation(findings, entry, store), store) for entry in ranked[:MOST_DRAWN]
+        RecordingView(findings, Conversation(findings, entry, cache), cache) for entry in ranked[:MOST_DRAWN]
     ]
-    conversations = (Conversation(findings, entry, store) for each in sets for entry in each.entries)
+    conversations = (Conversation(findings, entry, cache) for each in sets for entry in each.entries)
     speakers = [row for conversation in conversations for row in conversation.rows()]
     context = {
-        "run": findings,
+        "findings": findings,
         "sets": sets,
         "recording_count": len(ranked),
         "views": views,
         "pictures": pictures,
         "paper_tables": paper_tables,
         "provenance": _provenance(findings),
-        "second_opinion": second_opinion(findings.trials),
+        "second_opinion": second_opinion(findings.runs),
     }
     return {
         "RESULTS.md": markdown_environment().get_template("RESULTS.md").render(context),
@@ -55,14 +57,14 @@ def pages(
 def _provenance(findings: Findings) -> Table:
     rows = [
         {
-            "system": str(trial),
-            "threshold": threshold(trial),
-            "origin": origin(trial),
-            "config": trial.file("config", ".yaml"),
-            "config hash": findings.config_hashes[trial],
-            "md-eval": "agrees" if trial.checked_by_md_eval else "not run",
+            "system": str(run),
+            "threshold": threshold(run),
+            "origin": origin(run),
+            "config": run.file("config", ".yaml"),
+            "config hash": findings.config_hashes[run],
+            "md-eval": "agrees" if run.checked_by_md_eval else "not run",
         }
-        for trial in findings.trials
+        for run in findings.runs
     ]
     return Table("Configs", rows)
 
@@ -76,8 +78,10 @@ def _environment(**options: Any) -> Environment:
         keep_trailing_newline=True,
         **options,
     )
-    environment.filters.update(cell=cell, clock=display.clock, counted=display.counted)
-    environment.filters.update(threshold=threshold, origin=origin)
+    environment.filters.update(
+        cell=cell, clock=display.clock, spelled_time=display.spelled_time, counted=display.counted
+    )
+    environment.filters.update(threshold=threshold, tuned_settings=tuned_settings)
     environment.globals.update(significance=significance, LONGEST_PAUSE=talk.LONGEST_PAUSE, FIGURE=FIGURE)
     return environment
 

@@ -10,18 +10,16 @@ from sail.display import clock, counted
 from sail.scoring.protocol import PROTOCOLS
 from sail.scoring.result import Score
 
-from ..cache.features import StoredFeatures
 from ..cache.pictures import StoredPicture, write_pictures
 from ..corpus.entries import Entry
 from ..diarization.results import total
-from ..diarization.trials import MAIN_VARIANT, Trial
+from ..diarization.runs import MAIN_VARIANT, PAPER_VARIANT, Run
 from ..diarization.tune import tuning_set
 from ..experiment import Experiment
 from ..recipe import recipe_folder
 from ..tables import Numeric, format_csv, format_latex, format_markdown, markdown_text
 from .cells import Table
 from .findings import notes, origin, threshold
-from .tuning import PAPER_VARIANT
 
 FOLDER = "paper/"
 FIGURE = f"{FOLDER}figure2.png"
@@ -36,6 +34,7 @@ _LOWEST_AND_HIGHEST = {
     "NIST_20030702": 37.93,
 }  # all that its text gives of Figure 2
 
+_LENGTHS = "Lengths are minutes:seconds, or hours:minutes:seconds."
 MISSING, NOT_RUN, UNDEFINED = Numeric("missing"), Numeric("not run"), Numeric("undefined")
 
 
@@ -96,9 +95,9 @@ class _Set:
 
 
 class PaperTables:
-    def __init__(self, experiment: Experiment, trials: list[Trial]) -> None:
-        self._experiment, self._front_end = experiment, trials[0].setup.front_end
-        self._trials = {(trial.system, trial.variant): trial for trial in trials}
+    def __init__(self, experiment: Experiment, runs: list[Run], seconds: dict[Entry, float]) -> None:
+        self._experiment, self._seconds = experiment, seconds
+        self._trials = {(run.name, run.variant): run for run in runs}
         self._sail = self._trials.get(("sail", MAIN_VARIANT))
         listed = yaml.safe_load((recipe_folder("paper") / "recipe.yaml").read_bytes())["corpus"]["meetings"]
         tuned_on = tuning_set(experiment.recipe, experiment.corpus.sets)
@@ -131,8 +130,7 @@ class PaperTables:
         write_pictures(self._experiment, {FIGURE: self.figure})
 
     def _data(self, title: str, part: _Set) -> Table:
-        store, rows = self._experiment.store, []
-        lengths = {entry: StoredFeatures(entry, self._front_end).extent(store)[0] for entry in part.entries}
+        lengths, rows = self._seconds, []
         for number, (name, entry) in enumerate(part.rows.items(), 1):
             row: dict[str, Any] = {"no.": number, "recording": name}
             length, speakers = (
@@ -147,12 +145,12 @@ class PaperTables:
             else:
                 rows.append(row | {"length": length, "speakers": speakers})
         if part.is_the_papers:
-            return Table(title, rows, part.caution)
+            return Table(title, rows, f"{_LENGTHS} {part.caution}")
         ours = [(lengths[entry], entry.speaker_count) for entry in part.entries]
         rows += [_in_all(f"ours: {counted(len(ours), 'recording')}", ours)] if ours else []
         theirs = [(meeting.seconds, meeting.speakers) for meeting in part.meetings]
         rows.append(_in_all(f"{part.paper}: {len(theirs)} meetings", theirs))
-        return Table(title, rows, part.caution)
+        return Table(title, rows, f"{_LENGTHS} {part.caution}")
 
     def _detection(self) -> Table:
         part, columns = self._train, dict[str, list[float | str]]()
@@ -160,7 +158,7 @@ class PaperTables:
         for updates, (name, published) in enumerate(_DETECTION.items()):
             # By the setting, which an override can have changed in the main row too.
             fitting = (
-                each for each in runs if each and each.setup.config.system["update_silence"] == updates
+                each for each in runs if each and each.system.settings.get("update_silence") == updates
             )
             rates = _rates(next(fitting, None), part.entries, NO_OVERLAP)[:2]
             both = rates[0] if isinstance(rates[0], str) else sum(map(float, rates))
@@ -251,11 +249,11 @@ class PaperTables:
         return {name: _rates(self._sail, [entry] if entry else [], NO_OVERLAP) for name, entry in rows}
 
 
-def _rates(trial: Trial | None, entries: list[Entry], protocol: str) -> list[float | str]:
+def _rates(run: Run | None, entries: list[Entry], protocol: str) -> list[float | str]:
     """False alarm, miss, speaker error and DER, in the paper's order; or why there are none."""
-    if not entries or trial is None:
+    if not entries or run is None or entries[0] not in run.scores:
         return [NOT_RUN if entries else MISSING] * 4
-    score: Score = total(trial, entries, protocol)
+    score: Score = total(run, entries, protocol)
     if math.isnan(score.der):
         return [UNDEFINED] * 4
     return [score.false_alarm, score.miss, score.confusion, score.der]

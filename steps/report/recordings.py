@@ -8,20 +8,20 @@ import numpy as np
 
 from sail import intervals
 from sail.arrays import Floats, Ints
-from sail.display import clock
+from sail.display import spelled_time
 from sail.features.frames import FRAME_RATE
-from sail.parts import Segments
 from sail.plots.palette import ERRORS, FAINT, speaker_colour, stranger_colour
 from sail.scoring.result import Score
 from sail.scoring.scorer import Scorer
 from sail.scoring.talk import Talk, talk_by_speaker
 from sail.scoring.timeline import Clock
+from sail.segmentation.segments import Segments
 from sail.turns import Turn, by_speaker, cropped
 
-from ..cache.features import StoredFeatures
-from ..cache.store import Store
+from ..cache.store import Cache
 from ..corpus.entries import Entry
-from ..diarization.trials import Trial
+from ..diarization.runs import Run
+from ..diarization.systems.base import Dendrogram
 from .findings import Findings
 from .timeline import Stroke, shared_lane, stroke
 from .tree import TreeDrawing
@@ -41,16 +41,18 @@ class Voices:
 class Conversation:
     """Talk is counted in the evaluated region, where the reference is known to be complete."""
 
-    def __init__(self, findings: Findings, entry: Entry, store: Store) -> None:
+    def __init__(self, findings: Findings, entry: Entry, cache: Cache) -> None:
         self.entry, recording = entry, entry.recording
         self.scorer = Scorer(recording.reference, recording.uem, findings.own)
         self.talk = talk_by_speaker(cropped(recording.reference.turns, self.scorer.evaluated))
-        self.voices = {trial: self._voices(store.load(trial.turns[entry])) for trial in findings.systems}
+        self.voices = {
+            run: self._voices(cache.get(run.turns[entry])) for run in findings.systems if entry in run.turns
+        }
 
     def rows(self) -> list[dict[str, Any]]:
         """Of speakers.csv."""
         sides = [("reference", self.talk, {who: who for who in self.talk})]
-        sides += [(str(trial), each.talk, each.stands_for) for trial, each in self.voices.items()]
+        sides += [(str(run), each.talk, each.stands_for) for run, each in self.voices.items()]
         return [
             {"system": side, "set": self.entry.set, "recording": self.entry.id, "speaker": who}
             | {"reference_speaker": stands_for.get(who), **figures._asdict()}
@@ -64,20 +66,21 @@ class Conversation:
 
 
 class SystemView(NamedTuple):
-    trial: Trial
+    run: Run
     score: Score
     speakers: list[Stroke]
     errors: list[Stroke]
-    tree: TreeDrawing | None
+    has_hierarchy: bool
+    tree: TreeDrawing | None  # None too if there is nothing to merge
     talk: dict[str, Talk]  # under the reference's names
     others: list[Talk]  # of those who have no row
 
 
 class RecordingView:
-    def __init__(self, findings: Findings, conversation: Conversation, store: Store) -> None:
-        self.entry, self._conversation, self._store = conversation.entry, conversation, store
+    def __init__(self, findings: Findings, conversation: Conversation, cache: Cache) -> None:
+        self.entry, self._conversation, self._cache = conversation.entry, conversation, cache
         turns, self._own = self.entry.recording.reference.turns, findings.own.name
-        self.length, _ = StoredFeatures(self.entry, findings.trials[0].setup.front_end).extent(store)
+        self.length, self._bounds = findings.seconds[self.entry], findings.bounds[self.entry]
         self.seconds = max([self.length, 0.01, *(turn.end for turn in turns)])
         self.talk = dict(list(conversation.talk.items())[:MOST_SPEAKERS])
         self.others = list(conversation.talk.values())[MOST_SPEAKERS:]
@@ -91,9 +94,9 @@ class RecordingView:
             self.seconds,
         )
         self.scored = [stroke(conversation.scorer.scored, self.seconds, FAINT, "scored")]
-        self.systems = [self._system(trial, voices) for trial, voices in conversation.voices.items()]
+        self.systems = [self._system(run, voices) for run, voices in conversation.voices.items()]
 
-    def _system(self, trial: Trial, voices: Voices) -> SystemView:
+    def _system(self, run: Run, voices: Voices) -> SystemView:
         stands_for, times = voices.stands_for, by_speaker(voices.turns)
         speakers = [
             (times[who], self.colours[known], f"{who} = {known}") for who, known in stands_for.items()
@@ -104,25 +107,26 @@ class RecordingView:
         talk = {
             stands_for[who]: each for who, each in voices.talk.items() if stands_for.get(who) in self.talk
         }
+        dendrogram = run.system.dendrogram(self.entry, self._bounds, self._cache)
         return SystemView(
-            trial,
-            trial.scores[self.entry][self._own],
+            run,
+            run.scores[self.entry][self._own],
             shared_lane(speakers, self.seconds),
             shared_lane(
                 [(wrong[kind], ERRORS[kind], kind.replace("_", " ")) for kind in ERRORS], self.seconds
             ),
-            self._tree(trial),
+            dendrogram is not None,
+            dendrogram and self._tree(dendrogram),
             talk,
             [each for who, each in voices.talk.items() if stands_for.get(who) not in talk],
         )
 
-    def _tree(self, trial: Trial) -> TreeDrawing | None:
-        cut = trial.turns[self.entry]
-        ladder, segments = self._store.load(cut.ladder), self._store.load(cut.ladder.segments)
-        if not len(ladder.scores):
+    def _tree(self, dendrogram: Dendrogram) -> TreeDrawing | None:
+        segments, hierarchy, count, threshold = dendrogram
+        if not len(hierarchy.scores):
             return None
         describe = partial(self._describe, segments.sizes / FRAME_RATE, self._spoken_in(segments))
-        return TreeDrawing(ladder, segments.sizes, cut.count, trial.setup.threshold, describe)
+        return TreeDrawing(hierarchy, segments.sizes, count, threshold, describe)
 
     def _spoken_in(self, segments: Segments) -> Floats:
         """(segments, reference speakers): the seconds that each talks in each."""
@@ -133,7 +137,7 @@ class RecordingView:
 
     def _describe(self, lengths: Floats, spoken: Floats, members: Ints) -> tuple[str, str]:
         """A cluster has the colour of whoever has more than half of its speech."""
-        shares, length = spoken[members].sum(axis=0), clock(lengths[members].sum())
+        shares, length = spoken[members].sum(axis=0), spelled_time(lengths[members].sum())
         if shares.sum() <= intervals.TOLERANCE:
             return FAINT, f"{length}, no speech in the reference"
         who, share = list(self.colours)[shares.argmax()], shares.max() / shares.sum()

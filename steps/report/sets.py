@@ -5,22 +5,22 @@ from functools import cached_property
 from itertools import combinations
 from typing import Any, NamedTuple
 
-from sail.display import clock, counted
+from sail.display import counted, spelled_time
 from sail.scoring.result import Score
 from sail.scoring.significance import FEWEST_RECORDINGS, LEVEL, Comparison, Estimate, holm
 
 from ..corpus.entries import Entry
 from ..diarization.results import WHOLE_SET, reference_hash, subsets, total
-from ..diarization.trials import Trial
+from ..diarization.runs import Run
 from ..tables import Numeric
 from .cells import Figure, Table, is_lowest, shaded, with_interval
-from .findings import Findings, origin, threshold
+from .findings import Findings, tuned_settings
 
 MOST_ROWS = 300
 
 
 class Bar(NamedTuple):
-    trial: Trial
+    run: Run
     score: Score
     der: Estimate
 
@@ -28,27 +28,31 @@ class Bar(NamedTuple):
 class SetFigures:
     def __init__(self, findings: Findings, name: str) -> None:
         self.findings, self.name, self.entries = findings, name, findings.sets[name]
-        self.trials, self.own = findings.trials, findings.own.name
+        self.runs, self.own = (
+            [run for run in findings.runs if self.entries[0] in run.scores],
+            findings.own.name,
+        )
+        self.systems = [run for run in self.runs if run in findings.systems] or self.runs
         self.reference_hash = reference_hash(self.entries)
-        self.is_tuning_set = any(trial.origin == name for trial in self.trials)
-        first = self.trials[0].scores
+        self.is_tuning_set = any(run.tuned and run.tuned_on == name for run in self.runs)
+        first = self.runs[0].scores
         self._scored_count = sum(first[entry][self.own].scored_seconds > 0 for entry in self.entries)
         self._comparisons = {
             protocol.name: Comparison(
-                [[trial.scores[entry][protocol.name] for entry in self.entries] for trial in self.trials]
+                [[run.scores[entry][protocol.name] for entry in self.entries] for run in self.runs]
             )
             for protocol in findings.protocols
         }
         self.bars = [
-            Bar(trial, total(trial, self.entries, self.own), self._comparisons[self.own].der(number))
-            for number, trial in enumerate(self.trials)
+            Bar(run, total(run, self.entries, self.own), self._comparisons[self.own].der(number))
+            for number, run in enumerate(self.runs)
         ]
 
     @property
     def description(self) -> str:
         seconds, missing = self.bars[0].score.scored_seconds, self.findings.missing_from(self.name)
         lacking = f" ({missing:,} more missing)" * bool(missing)
-        scored = f"{clock(seconds)} of speaker time scored under {self.own}"
+        scored = f"{spelled_time(seconds)} of speaker time scored under {self.own}"
         return (
             f"{counted(len(self.entries), 'recording')}{lacking}; {scored}; reference {self.reference_hash}."
         )
@@ -68,34 +72,34 @@ class SetFigures:
     @property
     def verdict(self) -> str:
         """The best system, and whether it is shown to be better than the next."""
-        best, *others = (number for number in self._ranked if self.trials[number] in self.findings.systems)
-        trial, _, (der, _, _) = self.bars[best]
+        best, *others = (number for number in self._ranked if self.runs[number] in self.systems)
+        run, _, (der, _, _) = self.bars[best]
         if math.isnan(der):
             return ""
-        opening = f"On {self.name}{', the set tuned on' * self.is_tuning_set}, {trial}"
+        opening = f"On {self.name}{', the set tuned on' * self.is_tuning_set}, {run}"
         if not others:
             text = f"{opening} has a {self.own} DER of {der:.2f}%."
         elif round(gap := self.bars[others[0]].der.value - der, 2) == 0:
-            text = f"{opening} and {self.trials[others[0]]} share the lowest {self.own} DER, {der:.2f}%."
+            text = f"{opening} and {self.runs[others[0]]} share the lowest {self.own} DER, {der:.2f}%."
         else:
             text = f"{opening} has the lowest {self.own} DER of the systems, {der:.2f}%. "
-            text += f"It leads {self.trials[others[0]]} by {gap:.2f} points{self._judged(best, others[0])}."
+            text += f"It leads {self.runs[others[0]]} by {gap:.2f} points{self._judged(best, others[0])}."
         lowest = self.bars[self._ranked[0]]
         if round(lowest.der.value, 2) < round(der, 2):
-            text += f" The variant {lowest.trial} has {lowest.der.value:.2f}%."
+            text += f" The variant {lowest.run} has {lowest.der.value:.2f}%."
         return text
 
     @property
     def results(self) -> Table:
         rows = []
-        for number, (trial, score, _) in enumerate(self.bars):
-            row: dict[str, Any] = {"system": str(trial)}
+        for number, (run, score, _) in enumerate(self.bars):
+            row: dict[str, Any] = {"system": str(run)}
             for protocol, comparison in self._comparisons.items():
                 ders = comparison.ders
                 row[protocol] = with_interval(comparison.der(number), is_lowest(ders[number], ders))
             row |= {"miss": score.miss, "false alarm": score.false_alarm, "confusion": score.confusion}
             row |= {"JER": score.jer, "right count": Numeric(f"{score.right_counts}/{score.recordings}")}
-            rows.append(row | {"threshold": f"{threshold(trial)}, {origin(trial)}"})
+            rows.append(row | {"threshold": tuned_settings(run)})
         note = (
             f"DER in percent under each protocol, with its 95% interval. Miss, false alarm and confusion are "
             f"those of {self.own}. Right count: recordings in which the number of speakers was found."
@@ -106,7 +110,7 @@ class SetFigures:
     def paired_tests(self) -> Table:
         rows = []
         for pair in self._pairs:
-            row: dict[str, Any] = {"A": str(self.trials[pair[0]]), "B": str(self.trials[pair[1]])}
+            row: dict[str, Any] = {"A": str(self.runs[pair[0]]), "B": str(self.runs[pair[1]])}
             for protocol, comparison in self._comparisons.items():
                 p, adjusted = self._tests[protocol][pair]
                 holds = adjusted < LEVEL
@@ -125,9 +129,9 @@ class SetFigures:
         rows = []
         for name, entries in subsets(self.entries).items():
             if name != WHOLE_SET:
-                ders = [total(trial, entries, self.own).der for trial in self.trials]
+                ders = [total(run, entries, self.own).der for run in self.runs]
                 cells = [shaded(der, strong=is_lowest(der, ders)) for der in ders]
-                row = dict(zip(map(str, self.trials), cells, strict=True))
+                row = dict(zip(map(str, self.runs), cells, strict=True))
                 rows.append({"subset": name, "recordings": len(entries), **row})
         return Table("DER by subset", rows, f"Under {self.own}. results.csv has the other protocols.")
 
@@ -135,13 +139,13 @@ class SetFigures:
     def by_recording(self) -> Table:
         rows = []
         for entry in sorted(self.worst_first[:MOST_ROWS], key=lambda entry: entry.id):
-            scores = {str(trial): trial.scores[entry][self.own] for trial in self.trials}
+            scores = {str(run): run.scores[entry][self.own] for run in self.runs}
             ders = [score.der for score in scores.values()]
             cells = {
                 name: shaded(score.der, str(score.hypothesis_speakers), is_lowest(score.der, ders))
                 for name, score in scores.items()
             }
-            speakers = self.trials[0].scores[entry][self.own].reference_speakers
+            speakers = self.runs[0].scores[entry][self.own].reference_speakers
             rows.append({"recording": entry.id, "speakers": speakers, **cells})
         cut = f"These are the worst {MOST_ROWS} of {len(self.entries):,}. " * (len(self.entries) > MOST_ROWS)
         note = f"Under {self.own}, with the number of speakers found. {cut}recordings.csv has every figure."
@@ -152,7 +156,7 @@ class SetFigures:
         """By the mean DER of the systems. Those without one come last."""
 
         def badness(entry: Entry) -> float:
-            der = sum(trial.scores[entry][self.own].der for trial in self.findings.systems)
+            der = sum(run.scores[entry][self.own].der for run in self.systems)
             return -1.0 if math.isnan(der) else der
 
         return sorted(self.entries, key=badness, reverse=True)
@@ -167,17 +171,17 @@ class SetFigures:
 
     @cached_property
     def _ranked(self) -> list[int]:
-        return sorted(range(len(self.trials)), key=lambda number: self.bars[number].der.value)
+        return sorted(range(len(self.runs)), key=lambda number: self.bars[number].der.value)
 
     @cached_property
     def _pairs(self) -> list[tuple[int, int]]:
         """Every two systems, then each variant and its system. The better one comes first."""
         between, within = [], []
         for pair in combinations(self._ranked, 2):
-            first, second = (self.trials[number] for number in pair)
-            if first in self.findings.systems and second in self.findings.systems:
+            first, second = (self.runs[number] for number in pair)
+            if first in self.systems and second in self.systems:
                 between.append(pair)
-            elif first.system == second.system and (first.is_main or second.is_main):
+            elif first.name == second.name and (first.is_main or second.is_main):
                 within.append(pair)
         return between + within
 

@@ -7,7 +7,8 @@ from sail.errors import SailError
 from ..cache.fingerprints import code_digest
 from ..cache.pictures import StoredPicture
 from ..cache.store import Cache, Stored
-from ..diarization.trials import Trial
+from ..corpus.entries import Entry
+from ..diarization.runs import Run
 from ..experiment import Experiment
 from . import paper
 from .cells import Table
@@ -35,19 +36,19 @@ class StoredReport(Stored[dict[str, str]]):
         from .pages import pages
 
         pictures = {name: cache.get(picture) for name, picture in self.pictures.items()}
-        return pages(self.findings, cache.store, pictures, self.paper_tables)
+        return pages(self.findings, cache, pictures, self.paper_tables)
 
 
-def write_report(experiment: Experiment, trials: list[Trial]) -> None:
-    pictures = {trial.file("tuning", ".png"): picture for trial, picture in tuning_pictures(trials).items()}
+def write_report(experiment: Experiment, runs: list[Run], seconds: dict[Entry, float]) -> None:
+    pictures = {run.file("tuning", ".png"): picture for run, picture in tuning_pictures(runs).items()}
     tables = []
     if experiment.recipe["paper_tables"]:
-        compared = paper.PaperTables(experiment, trials)
+        compared = paper.PaperTables(experiment, runs, seconds)
         compared.write()
         tables, pictures[paper.FIGURE] = list(compared.tables.values()), compared.figure
     experiment.exp.remove_outdated(paper.FOLDER)
     drawn = {name: picture for name, picture in pictures.items() if not experiment.failure([picture])}
-    report = StoredReport(Findings.of(experiment, trials), drawn, tables)
+    report = StoredReport(Findings.of(experiment, runs, seconds), drawn, tables)
     experiment.obtain([report])
     if cause := experiment.failure([report]):
         raise SailError(cause)

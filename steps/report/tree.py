@@ -1,4 +1,4 @@
-"""The last merges of a ladder, laid out as a tree above the scores that the stopping rule read."""
+"""The last merges of a hierarchy, laid out as a tree above the scores that the stopping rule read."""
 
 import math
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sail.arrays import Floats, Ints
-from sail.clustering.hierarchy import Ladder, MergeTree
+from sail.clustering.hierarchy import Hierarchy, MergeTree
 
 USUAL_LEAVES, MOST_LEAVES = 24, 60
 LEFT, RIGHT = 44, 392
@@ -39,12 +39,12 @@ class Merge(NamedTuple):
     is_made: bool
 
 
-def nested(ladder: Ladder, sizes: Ints, leaves: int) -> Cluster:
+def nested(hierarchy: Hierarchy, sizes: Ints, leaves: int) -> Cluster:
     """The partitions into 1 to `leaves` clusters. Where they nest, this is exactly the merge tree."""
     root = Cluster(1, np.arange(len(sizes)))
-    coarse, above = [root], ladder.labels(1)
+    coarse, above = [root], hierarchy.labels(1)
     for count in range(2, leaves + 1):
-        labels = ladder.labels(count)
+        labels = hierarchy.labels(count)
         fine = [Cluster(count, np.flatnonzero(labels == label)) for label in range(count)]
         for cluster in (each for each in fine if len(each.members)):
             coarse[np.bincount(above[cluster.members], sizes[cluster.members]).argmax()].parts.append(cluster)
@@ -57,26 +57,27 @@ class TreeDrawing:
 
     def __init__(
         self,
-        ladder: Ladder,
+        hierarchy: Hierarchy,
         sizes: Ints,
         count: int,
-        threshold: float,
+        threshold: float | None,
         describe: Callable[[Ints], tuple[str, str]],
     ) -> None:
         """`count` is where clustering stopped. `describe` gives a colour and a title for some segments."""
-        self.count, self.nests, self.segments = count, isinstance(ladder, MergeTree), len(sizes)
-        self.leaves = min(len(ladder.scores) + 1, max(USUAL_LEAVES, min(count + 6, MOST_LEAVES)))
+        self.threshold_value = threshold
+        self.count, self.nests, self.segments = count, isinstance(hierarchy, MergeTree), len(sizes)
+        self.leaves = min(len(hierarchy.scores) + 1, max(USUAL_LEAVES, min(count + 6, MOST_LEAVES)))
         self.step = (RIGHT - LEFT) / self.leaves
         self.stop = self.x(count - 0.5) if count <= self.leaves else None
         self._sizes, self._describe = sizes, describe
-        root = nested(ladder, sizes, self.leaves)
+        root = nested(hierarchy, sizes, self.leaves)
         self._rows = iter(np.linspace(TREE_TOP, TREE_BOTTOM, 2 * _tips(root) + 1)[1::2].tolist())
         self.branches: list[Branch] = []
         self._add(root, self._place(root), RIGHT, None)
 
-        scores = ladder.scores[: self.leaves - 1]
-        self._low, self._high = _extent(scores, threshold)
-        self.threshold, self.zero = self.y(threshold), self.y(0)
+        scores = hierarchy.scores[: self.leaves - 1]
+        self._low, self._high = _extent(scores, threshold or 0.0)
+        self.threshold, self.zero = None if threshold is None else self.y(threshold), self.y(0)
         self.merges = [
             Merge(self.x(left), self.y(score), left, score, left >= count)
             for left, score in enumerate(scores.tolist(), 1)

@@ -8,14 +8,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sail.config import SystemConfig
 from sail.errors import OutputError, SailError
 
 from .. import overrides
-from ..diarization import cluster, diarize, results, score, tune
-from ..diarization import extract as observe
+from ..diarization import cluster, diarize, extract, results, score, tune
+from ..diarization.plan import load_system, new_run
+from ..diarization.runs import Run
 from ..diarization.task import check_recipe, prepare_corpus
-from ..diarization.trials import Trial, new_trial
 from ..experiment import Experiment, Workspace
 from ..recipe import load_recipe
 from .space import Point
@@ -30,6 +29,7 @@ class Outcome:
     error: str | None = None
     rows: list[dict[str, Any]] = field(default_factory=list)  # of results.csv: one a set
     tuning_set: str | None = None
+    tuned: dict[str, Any] = field(default_factory=dict)  # what stage 3 changed, as overrides
 
     @property
     def objective(self) -> float:
@@ -53,14 +53,14 @@ class Batches:
     def run(self, points: Sequence[Point]) -> list[Outcome]:
         outcomes = [Outcome(number, point) for number, point in enumerate(points, len(self.outcomes))]
         self.outcomes += outcomes
-        groups: dict[Experiment, dict[Trial, Outcome]] = defaultdict(dict)
+        groups: dict[Experiment, dict[Run, Outcome]] = defaultdict(dict)
         for outcome in outcomes:
             recipe_settings, settings = overrides.split({**self.fixed, **outcome.point})
             try:
-                trial = new_trial(self.workspace, SystemConfig.load(str(settings.pop("system"))), settings)
-                trial.setup.build()
-                trial.label = str(outcome)
-                groups[self.experiment(recipe_settings)][trial] = outcome
+                run = new_run(self.workspace, load_system(str(settings.pop("system"))), settings)
+                run.system.check()
+                run.label = str(outcome)
+                groups[self.experiment(recipe_settings)][run] = outcome
             except OutputError:
                 raise
             except SailError as error:
@@ -80,14 +80,14 @@ class Batches:
         return self._experiments[name]
 
 
-def _evaluate(experiment: Experiment, members: Mapping[Trial, Outcome]) -> None:
-    trials = list(members)
-    for stage in (observe.observe, cluster.cluster, tune.tune, diarize.diarize, score.score):
-        stage(experiment, trials)
-    for trial, outcome in members.items():
-        outcome.error = trial.error
+def _evaluate(experiment: Experiment, members: Mapping[Run, Outcome]) -> None:
+    runs = list(members)
+    for stage in (extract.extract, cluster.cluster, tune.tune, diarize.diarize, score.score):
+        stage(experiment, runs)
+    for run, outcome in members.items():
+        outcome.error, outcome.tuned = run.error, {f"system.{key}": value for key, value in run.tuned.items()}
         outcome.tuning_set = tune.tuning_set(experiment.recipe, experiment.corpus.sets)
-        if trial.error is None:
+        if run.error is None:
             wanted = results.WHOLE_SET, score.own_protocol(experiment.recipe).name
-            rows = results.result_rows(experiment, trial)
+            rows = results.result_rows(experiment, run)
             outcome.rows = [row for row in rows if (row["subset"], row["protocol"]) == wanted]

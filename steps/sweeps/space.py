@@ -8,10 +8,11 @@ from typing import Any
 
 from hydra.core.override_parser.types import IntervalSweep, Override, QuotedString
 
-from sail import config
 from sail.errors import SailError
+from sail.system_files import choices
 
 from .. import overrides
+from ..diarization.plan import load_system
 
 MAX_TRIALS = 10_000
 
@@ -57,7 +58,7 @@ class Space:
 
     def applicable(self, point: Point) -> Point:
         """Without the settings that the point's system does not have."""
-        known = config.SystemConfig.load(str({**self.fixed, **point}["system"])).settings
+        known = load_system(str({**self.fixed, **point}["system"])).settings
         foreign = overrides.split(point)[1].keys() - known.keys() - {"system"}
         return {key: value for key, value in point.items() if key not in foreign}
 
@@ -77,7 +78,7 @@ def _values(override: Override) -> list[Any] | Interval:
     if override.value_type and override.value_type.name == "GLOB_CHOICE_SWEEP":
         if override.key_or_group not in ("system", "features", "protocol"):
             raise SailError(f"{line!r}: glob() chooses among systems, features or protocols only")
-        values = list(sweep.filter(config.choices(override.key_or_group)))  # type: ignore[union-attr]
+        values = list(sweep.filter(choices(override.key_or_group)))  # type: ignore[union-attr]
     else:
         values = list(islice(override.sweep_iterator(_unquoted), MAX_TRIALS + 1))
     check_size(len(values))

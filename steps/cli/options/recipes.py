@@ -1,8 +1,25 @@
 """The options of `sail run` and `sail sweep`."""
 
+import os
+import re
+from argparse import ArgumentTypeError
 from pathlib import Path
 
 from .parser import Parser, add_jobs, add_models, names, path, whole_number
+
+
+def _systems(text: str) -> list[str]:
+    """Commas or spaces part the names. The path of a file may have spaces in it."""
+    pieces = [text] if os.path.isfile(text) else [piece.strip() for piece in text.split(",") if piece.strip()]
+    listed = ([str(path(piece))] if os.path.isfile(path(piece)) else piece.split() for piece in pieces)
+    return [name for each in listed for name in each] or names(text)
+
+
+def _named_path(text: str) -> tuple[str, Path]:
+    name, equals, place = text.partition("=")
+    if not (equals and re.fullmatch(r"\w[\w.+-]{0,99}", name)):
+        raise ArgumentTypeError(f"{text!r} is not NAME=PATH, with a NAME of letters, digits and -_.+")
+    return name, path(place)
 
 
 def _recipe(parser: Parser) -> None:
@@ -27,7 +44,13 @@ def _recipe(parser: Parser) -> None:
         help="where data/ and exp/ go (default: here)",
     )
     add("--tag", metavar="NAME", help="keep this run apart, as <corpus>_<tag>")
-    add("--systems", type=names, default=[], metavar="A,B", help="default: all that need no download")
+    add(
+        "--systems",
+        type=_systems,
+        default=[],
+        metavar="A,B",
+        help="names, .yaml files of your own, or fusion (default: all that need no download)",
+    )
     add_jobs(parser)
     add_models(parser)
 
@@ -39,6 +62,14 @@ def run(parser: Parser) -> None:
     stages = "0 prepare, 1 features, 2 segment and cluster, 3 tune, 4 diarize, 5 score, 6 report"
     add("--stage", type=whole_number(0), default=0, metavar="N", help=f"the first stage: {stages}")
     add("--stop-stage", type=whole_number(0), metavar="N", help="the last stage")
+    add(
+        "--compare",
+        type=_named_path,
+        action="append",
+        default=[],
+        metavar="NAME=PATH",
+        help="another tool's RTTM file, or a folder of them, as a row; may be given several times",
+    )
     add("--md-eval", type=path, metavar="FILE", help="NIST's md-eval.pl (default: the installed one, if any)")
 
 

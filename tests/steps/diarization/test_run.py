@@ -68,15 +68,15 @@ def protocol_file(name):
 
 
 def test_only_what_a_change_touches_is_computed(run):
-    assert computed(run())["clusterings"] == 4
+    assert computed(run())["hierarchy"] == 4
     assert computed(run()) == {}
-    assert set(computed(run("system.eta=0.0001"))) <= {"cuts", "scores", "pictures"}
+    assert set(computed(run("system.eta=0.0001"))) <= {"turns", "scores", "pictures"}
     assert rows(variant="tuned")[0]["value"] == "0.0001"
-    assert set(computed(run("num_speakers=5"))) <= {"cuts", "scores", "pictures"}
+    assert set(computed(run("num_speakers=5"))) <= {"turns", "scores", "pictures"}
     assert set(computed(run("system.block_seconds=1"))) - {"pictures"} == {
         "segments",
-        "clusterings",
-        "cuts",
+        "hierarchy",
+        "turns",
         "scores",
     }
     assert computed(run("--stage", "4", "features.num_ceps=19"))["features"] == 4
@@ -108,7 +108,7 @@ def test_changed_code_outdates_what_it_makes(run, monkeypatch):
     try:
         for cached in (fingerprints.code_digest, fingerprints.source_digest):
             cached.cache_clear()
-        assert set(computed(run())) == {"clusterings", "cuts", "scores"}
+        assert set(computed(run())) == {"hierarchy", "turns", "scores"}
     finally:
         for cached in (fingerprints.code_digest, fingerprints.source_digest):
             cached.cache_clear()

@@ -131,7 +131,10 @@ def small(cli):
 def test_both_pages_give_the_figures_of_results_csv(finished):
     for page in both(finished):
         for part, table in zip(("test", "train"), page.tables_with("JER"), strict=True):
-            for system, variant, shown in (("sail", "tuned", "sail"), ("bic", "paper", "bic (paper)")):
+            for system, variant, shown in (
+                ("sail", "tuned", "sail"),
+                ("bic", "paper", "bic (paper's threshold)"),
+            ):
                 for protocol in ("full", "fair", "forgiving"):
                     row = result(finished, system, protocol, part, variant)
                     der, low, high = re.findall(r"[\d.]+", table[shown][protocol])
@@ -142,7 +145,7 @@ def test_both_pages_give_the_figures_of_results_csv(finished):
         for row in rows(
             finished / "recordings.csv", system="bic", variant="tuned", set="test", protocol="forgiving"
         ):
-            shown = page.tables_with("bic (paper)")[0][row["recording"]]["bic"]
+            shown = page.tables_with("bic (paper's threshold)")[0][row["recording"]]["bic"]
             assert re.findall(r"[\d.]+", shown) == [row["der"], row["hypothesis_speakers"]]
 
 
@@ -165,7 +168,7 @@ def test_the_pages_say_what_a_reader_must_know(finished):
         assert "there is no UEM" in page.text and "With only 2 scored recordings" in page.text
         assert ("md-eval gives the same" in page.text) == checked != ("md-eval was not run" in page.text)
         table = page.tables_with("JER")[0]
-        assert table["sail (paper)"]["threshold"] == "η = 0.225, the paper's"
+        assert table["sail (paper's threshold)"]["threshold"] == "η = 0.225, the paper's"
         assert (
             table["bic"]["threshold"]
             == f"λ = {float(result(finished, 'bic', 'full')['value']):g}, tuned on train"
@@ -324,7 +327,7 @@ def test_a_failed_system_is_named(small, monkeypatch):
     assert small("--systems", "sail,bic").status == 1
     for page in both(EXP):
         assert "bic failed: <b>it broke" in page.text
-        assert list(page.tables_with("JER")[0]) == ["sail", "sail (paper)"]
+        assert list(page.tables_with("JER")[0]) == ["sail", "sail (paper's threshold)"]
 
 
 def test_a_large_corpus_shows_its_worst_recordings_and_says_so(small, monkeypatch):
@@ -335,7 +338,10 @@ def test_a_large_corpus_shows_its_worst_recordings_and_says_so(small, monkeypatc
     worst = max(
         rows(EXP / "recordings.csv", variant="tuned", protocol="forgiving"), key=lambda row: float(row["der"])
     )
-    assert list(page.tables_with("bic (paper)")[0]) == [worst["recording"]] and page.count("timeline") == 1
+    assert (
+        list(page.tables_with("bic (paper's threshold)")[0]) == [worst["recording"]]
+        and page.count("timeline") == 1
+    )
     assert "Only 1 of the 2 recordings" in page.text and "the worst 1 of 2" in page.text
     assert {row["recording"] for row in rows(EXP / "speakers.csv")} == {"test0", "test1"}
 

@@ -27,7 +27,7 @@ def total_computed(ended, kind):
 def test_a_grid_shares_its_clusterings_and_picks_on_train(sweep, cli):
     grid = ("system=sail", "system.eta=range(0.05,0.65,0.1)", "features.num_ceps=12,19")
     ended = sweep(*grid)
-    assert (ended.status, total_computed(ended, "clusterings")) == (0, 2 * 4)
+    assert (ended.status, total_computed(ended, "hierarchy")) == (0, 2 * 4)
     table = rows()
     assert list(table[0])[:6] == ["trial", "status", "system.eta", "features.num_ceps", "system", "variant"]
     assert len(table) == 6 * 2 * 2
@@ -64,7 +64,7 @@ def test_a_search_is_repeatable_and_resumes(sweep):
     first = [row["system.eta"] for row in rows()]
     assert len(set(first)) == 6
     assert all(0.02 <= float(eta) <= 0.7 for eta in first)
-    assert total_computed(sweep(*space, "--trials", "9"), "clusterings") == 0
+    assert total_computed(sweep(*space, "--trials", "9"), "hierarchy") == 0
     assert [row["system.eta"] for row in rows()][:12] == first
 
 
