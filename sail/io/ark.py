@@ -1,10 +1,11 @@
-"""Kaldi arks of float matrices. This is the one module that uses kaldiio.
+"""Kaldi arks of float matrices and vectors. This is the one module that uses kaldiio.
 
 kaldiio unpickles records tagged PKL, runs a name with a pipe sign through a shell and splits names at
 commas. So it gets open files only, and only its reader of binary matrices is called.
 """
 
 import struct
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,18 @@ def write_matrix(path: Path, key: str, matrix: Floats) -> None:
         kaldiio.save_ark(file, {key: np.asarray(matrix, np.float32)})
 
 
+def write_vectors(path: Path, vectors: Iterable[tuple[str, Floats]]) -> list[int]:
+    """An ark with a record for each key and vector. Gives each one's offset, for `scp_line`."""
+    import kaldiio
+
+    offsets = []
+    with atomic_file(path) as file:
+        for key, vector in vectors:
+            offsets.append(file.tell() + len(key.encode()) + 1)
+            kaldiio.save_ark(file, {key: np.asarray(vector, np.float32)})
+    return offsets
+
+
 def read_matrix(path: Path) -> Floats:
     """The first record of an ark."""
     from kaldiio.matio import read_matrix_or_vector
@@ -41,6 +54,6 @@ def read_matrix(path: Path) -> Floats:
         raise SailError(f"{path}: not a readable ark ({error})") from error
 
 
-def scp_line(key: str, path: Path) -> str:
-    """Where Kaldi finds the matrix that `write_matrix` wrote."""
-    return f"{key} {path}:{len(key.encode()) + 1}\n"
+def scp_line(key: str, path: Path, offset: int | None = None) -> str:
+    """Where Kaldi finds a record: by default the first, as `write_matrix` wrote it."""
+    return f"{key} {path}:{len(key.encode()) + 1 if offset is None else offset}\n"

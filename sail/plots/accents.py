@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from sail.arrays import Floats, Ints
 from sail.features.filterbank import HOP, PCM_SCALE
@@ -12,7 +13,7 @@ from sail.features.frames import FRAME_RATE
 from sail.features.mfcc import Mfcc
 from sail.io.audio import SAMPLE_RATE
 from sail.mixture import principal_axes
-from sail.plots.figures import label, new_figure, png
+from sail.plots.figures import label, new_figure
 from sail.plots.palette import ERRORS, INK, speaker_colour
 
 _MARKERS = "o^sDvP"
@@ -25,7 +26,7 @@ class Example(NamedTuple):
     frames: Floats  # of the same seconds, as the classifiers get them
 
 
-def front_end_png(front_end: Mfcc, example: Example) -> bytes:
+def front_end_figure(front_end: Mfcc, example: Example) -> Figure:
     """Figures 2 to 5: each step from samples to MFCCs, those within a frame shown on a vowel."""
     samples, log_mel = example.samples, front_end(example.samples)[0]
     vowel = int(log_mel[:, : front_end.num_mel_bins // 2].mean(axis=1).argmax())
@@ -62,10 +63,12 @@ def front_end_png(front_end: Mfcc, example: Example) -> bytes:
     cepstra.set(title="8. Their DCT: MFCCs from c1 on", xlabel="time (s)", ylabel="coefficient")
     for axes in (mel, cepstra):
         axes.grid(False)
-    return png(figure)
+    return figure
 
 
-def differences_png(examples: Sequence[Example], means: Floats, labels: Ints, names: Sequence[str]) -> bytes:
+def differences_figure(
+    examples: Sequence[Example], means: Floats, labels: Ints, names: Sequence[str]
+) -> Figure:
     """Figures 7 to 9: a speaker of each accent, and below them every accent's mean of each coefficient."""
     figure = new_figure(11, 1.9 * len(examples) + 3.2)
     above, below = figure.subfigures(2, 1, squeeze=False, height_ratios=[1.9 * len(examples), 3.2]).flat
@@ -93,10 +96,10 @@ def differences_png(examples: Sequence[Example], means: Floats, labels: Ints, na
     axes.set_title(
         "Mean MFCCs of each accent's speakers, ± 2 standard errors; microphones count in these too"
     )
-    return png(figure)
+    return figure
 
 
-def pca_png(views: Mapping[str, Floats], labels: Ints, names: Sequence[str]) -> bytes:
+def pca_figure(views: Mapping[str, Floats], labels: Ints, names: Sequence[str]) -> Figure:
     """Figure 6: a point a speaker, for each of some kinds of vector. The PCA does not see the labels."""
     figure = new_figure(11, 5)
     panels = figure.subplots(1, len(views), squeeze=False).flat
@@ -111,10 +114,10 @@ def pca_png(views: Mapping[str, Floats], labels: Ints, names: Sequence[str]) -> 
         axes.set_ylabel(f"second component ({shares[-1]:.0f}%)")
     entries = [f"{label(name)} ({count})" for name, count in zip(names, np.bincount(labels), strict=True)]
     figure.legend(axes.collections, entries, loc="outside lower center", ncols=min(len(names), 6))
-    return png(figure)
+    return figure
 
 
-def confusion_png(matrices: dict[str, list[list[float]]], classes: list[str]) -> bytes:
+def confusion_figure(matrices: dict[str, list[list[float]]], classes: list[str]) -> Figure:
     """Figure 10: for each system, the share of each true accent's recordings that got each answer."""
     side = 2.4 + 0.6 * len(classes)
     figure = new_figure(side * len(matrices), side)
@@ -131,7 +134,7 @@ def confusion_png(matrices: dict[str, list[list[float]]], classes: list[str]) ->
         axes.set_yticks(range(len(names)), names)
         axes.set(title=system, xlabel="answer", ylabel="true accent")
         axes.grid(False)
-    return png(figure)
+    return figure
 
 
 def _waveform(axes: Axes, samples: Floats, colour: str) -> None:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from sail.display import shortened
-from sail.plots.figures import label, new_figure, png
+from sail.plots.figures import label, new_figure
 from sail.plots.palette import ERRORS, INK
 
 _MOST_NAMES = 30
@@ -16,14 +17,14 @@ _CLEARING = {"facecolor": "white", "linewidth": 0, "pad": 0.6}  # keeps lines ou
 _PARTS = {"miss": "miss", "false_alarm": "false alarm", "confusion": "speaker error"}
 
 
-def by_recording_png(
+def by_recording_figure(
     *,
     title: str,
     names: Sequence[str],
     parts: Sequence[Sequence[float] | str],
     published: Sequence[float | None],
     lines: Sequence[tuple[str, float, str]],
-) -> bytes:
+) -> Figure:
     """`parts` has a recording's miss, false alarm and confusion, or why there are none.
 
     Each of `lines` is a label, a height and a line style.
@@ -63,4 +64,4 @@ def by_recording_png(
     keys = [Patch(color=ERRORS[kind], label=text) for kind, text in _PARTS.items()]
     handles = [*keys, *axes.get_legend_handles_labels()[0]]
     figure.legend(handles=handles, loc="outside lower center", ncols=3, fontsize=9)
-    return png(figure)
+    return figure

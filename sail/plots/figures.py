@@ -15,6 +15,7 @@ matplotlib.rcParams.update(
         "axes.grid": True,
         "grid.alpha": 0.25,
         "legend.frameon": False,
+        "pdf.fonttype": 42,  # TrueType: publishers refuse the default, Type 3
         "text.usetex": False,  # whatever the user's matplotlibrc says: a name must not reach TeX
     }
 )
@@ -31,9 +32,17 @@ def label(name: str) -> str:
 
 
 def png(figure: Figure) -> bytes:
+    return _rendered(figure, "png", {"Software": None})
+
+
+def pdf(figure: Figure) -> bytes:
+    return _rendered(figure, "pdf", {"Creator": None, "Producer": None, "CreationDate": None})
+
+
+def _rendered(figure: Figure, kind: str, metadata: dict[str, None]) -> bytes:
     buffer = io.BytesIO()
     with warnings.catch_warnings():
         # The one font that is the same on every machine lacks some scripts, and draws boxes for them.
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
-        figure.savefig(buffer, format="png", metadata={"Software": None})
+        figure.savefig(buffer, format=kind, metadata=metadata)
     return buffer.getvalue()

@@ -3,15 +3,16 @@
 import math
 from collections.abc import Sequence
 
+from matplotlib.figure import Figure
 from matplotlib.ticker import FormatStrFormatter, LogLocator, NullFormatter
 
-from sail.plots.figures import label, new_figure, png
+from sail.plots.figures import label, new_figure
 from sail.plots.palette import ERRORS, FAINT, INK
 
 _PICK, _PAPER = "#0b7a63", "#7a5aa6"
 
 
-def tuning_png(
+def tuning_figure(
     *,
     title: str,
     symbol: str,
@@ -24,7 +25,7 @@ def tuning_png(
     chosen: float,
     chosen_as: str,
     paper: float | None,
-) -> bytes:
+) -> Figure:
     """`speakers` and `true_speakers` are means over recordings."""
     figure = new_figure(5, 4.1, dpi=150)
     above, below = figure.subplots(2, sharex=True, height_ratios=[3, 1.15])
@@ -65,4 +66,4 @@ def tuning_png(
         columnspacing=1,
         handlelength=1.4,
     )
-    return png(figure)
+    return figure

@@ -21,6 +21,8 @@ from ..corpus.entries import Entry
 from .stored import Material
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from sail.plots.accents import Example
 
 _SHOWN_SECONDS = 4
@@ -40,26 +42,27 @@ class CorpusPicture(StoredPicture):
         self.density = SystemConfig.load("gmm", "classifier").parts()["classifier"]
         code = [code_digest(__name__), part_digest(self.density)]
         super().__init__(
-            f"sail.plots.accents.{subject}_png", material=self.material.key, of=accents, code=code
+            f"sail.plots.accents.{subject}_figure", material=self.material.key, of=accents, code=code
         )
         self.subject = subject
 
-    def compute(self, cache: Cache) -> bytes:
-        return bytes(getattr(self, f"_{self.subject}")(cache))
+    def draw(self, cache: Cache) -> "Figure":
+        figure: Figure = getattr(self, f"_{self.subject}")(cache)
+        return figure
 
-    def _front_end(self, cache: Cache) -> bytes:
-        from sail.plots.accents import front_end_png
+    def _front_end(self, cache: Cache) -> "Figure":
+        from sail.plots.accents import front_end_figure
 
-        return front_end_png(instantiate(self.front_end.part), self._example(cache, 0))
+        return front_end_figure(instantiate(self.front_end.part), self._example(cache, 0))
 
-    def _differences(self, cache: Cache) -> bytes:
-        from sail.plots.accents import differences_png
+    def _differences(self, cache: Cache) -> "Figure":
+        from sail.plots.accents import differences_figure
 
         examples = [self._example(cache, label) for label in range(len(self.accents))]
-        return differences_png(examples, self._mean_cepstra(cache), self._speaker_labels, self.accents)
+        return differences_figure(examples, self._mean_cepstra(cache), self._speaker_labels, self.accents)
 
-    def _pca(self, cache: Cache) -> bytes:
-        from sail.plots.accents import pca_png
+    def _pca(self, cache: Cache) -> "Figure":
+        from sail.plots.accents import pca_figure
 
         classifier, utterances = instantiate(self.density), self.material.utterances(cache)
         mixture = classifier.mixture(utterances, min(classifier.coefficients))
@@ -67,7 +70,7 @@ class CorpusPicture(StoredPicture):
             "PCA of mean MFCCs": self._mean_cepstra(cache),
             "PCA of GMM density vectors": self._by_speaker(classifier.vectors(mixture, utterances)),
         }
-        return pca_png(views, self._speaker_labels, self.accents)
+        return pca_figure(views, self._speaker_labels, self.accents)
 
     def _example(self, cache: Cache, label: int) -> "Example":
         """The first seconds of speech of the accent's first recording."""

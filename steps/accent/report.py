@@ -53,7 +53,7 @@ def write_report(experiment: Experiment, contenders: Sequence[Contender], truth:
         "missing": [relative(line, roots) for line in corpus.missing],
         "shown_tables": [own, *tables.values()],
         "pictures": [
-            (f"{_FOLDER}{name}.png", _CAPTIONS[name], experiment.store.load(picture))
+            (f"{_FOLDER}{name}.png", _CAPTIONS[name], experiment.store.load(picture).png)
             for name, picture in pictures.items()
             if not experiment.failure([picture])
         ],
@@ -69,7 +69,7 @@ def _pictures(
     accents = classes + results.accents_in(experiment, PLOTTED_SET)
     matrices = {each.name: confusion(each.answers, truth.labels).tolist() for each in contenders}
     return {
-        "confusion": StoredPicture("sail.plots.accents.confusion_png", matrices=matrices, classes=classes),
+        "confusion": StoredPicture("sail.plots.accents.confusion_figure", matrices=matrices, classes=classes),
         **{
             subject: CorpusPicture(subject, experiment.corpus.entries, accents, contenders[0].front_end)
             for subject in ("pca", "differences", "front_end")

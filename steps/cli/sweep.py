@@ -10,6 +10,7 @@ from typing import Any
 from sail.errors import SailError
 
 from .. import overrides, systems
+from ..cache.pictures import Picture
 from ..diarization.plan import chosen_systems, is_fusion
 from ..diarization.results import KEY
 from ..experiment import Request, opened
@@ -61,9 +62,9 @@ def main(options: Namespace) -> int:
         rows = [row for outcome in outcomes for row in _rows(outcome, space, outcome is best)]
         workspace.exp.write("sweep.csv", format_csv(rows, ["trial", "status", *space.swept, *KEY]))
         if succeeded := [outcome for outcome in outcomes if outcome.rows]:
-            from ..sweeps.plot import sweep_png
+            from ..sweeps.plot import sweep_figure
 
-            workspace.exp.write("sweep.png", sweep_png(succeeded, list(space.swept), best))
+            Picture.of(sweep_figure(succeeded, list(space.swept), best)).write(workspace.exp, "sweep.png")
         workspace.exp.remove_outdated("sweep.")
         failed = len(outcomes) - len(succeeded)
         log.info(f"{len(outcomes)} trials, {failed} failed; see {request.exp_folder / 'sweep.csv'}")

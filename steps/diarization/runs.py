@@ -8,6 +8,7 @@ from sail.errors import SailError
 from sail.scoring.result import Score
 from sail.system import SpeakerBounds
 
+from ..cache.pictures import StoredPicture
 from ..cache.store import Stored
 from ..corpus.entries import Corpus, Entry
 from ..experiment import Experiment
@@ -40,6 +41,9 @@ class Run:
     tuned: dict[str, Any] = field(default_factory=dict)  # the settings that stage 3 changed
     tuned_on: str | None = None  # the set, if stage 3 tried other values
     tuned_score: Score | None = None  # on that set, with the values that it ended with
+    pictures: list[tuple[str, StoredPicture]] = field(
+        default_factory=list
+    )  # more for the report, with titles
     turns: dict[Entry, StoredTurns] = field(default_factory=dict)
     scores: dict[Entry, dict[str, Score]] = field(default_factory=dict)  # by protocol
     checked_by_md_eval: bool = False

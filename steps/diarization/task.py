@@ -12,7 +12,7 @@ from ..corpus.data_dirs import write_data_dirs
 from ..corpus.entries import Entry
 from ..experiment import Experiment, Stage
 from ..report.tuning import write_tuning_plots
-from . import cluster, diarize, extract, md_eval, results, score, tune, tuned_files
+from . import cluster, diarize, extract, md_eval, results, score, tune, tuned_files, xvectors
 from .plan import plan
 from .runs import SHIPPED_VARIANT, Run, live, speaker_bounds
 from .systems.rttm_files import RttmFiles
@@ -73,6 +73,7 @@ class Diarization:
     def diarize(self) -> None:
         diarize.diarize(self.experiment, self.runs)
         diarize.write_hypotheses(self.experiment, self.runs)
+        xvectors.write_xvectors(self.experiment, self.runs)
         if any(name.endswith(".rttm") for name in self.experiment.exp.replaced):
             # Earlier figures must not stand beside other hypotheses, even if the run ends here.
             self.experiment.exp.remove_outdated(*self._folders, "results.csv", "recordings.csv", *_REPORT)

@@ -1,4 +1,4 @@
-"""RESULTS.md, report.html and speakers.csv. Whatever goes into a template is escaped on its way out."""
+"""The report's files. Whatever goes into a template is escaped on its way out."""
 
 import base64
 from typing import Any
@@ -13,7 +13,7 @@ from sail.scoring import significance, talk
 
 from ..cache.store import Cache
 from ..diarization.md_eval import second_opinion
-from ..tables import cell, format_csv, format_markdown, laid_out, markdown_text
+from ..tables import cell, format_csv, format_latex, format_markdown, laid_out, markdown_text
 from . import timeline, tree
 from .cells import Figure, Table
 from .findings import Findings, origin, threshold, tuned_settings
@@ -50,6 +50,7 @@ def pages(
     return {
         "RESULTS.md": markdown_environment().get_template("RESULTS.md").render(context),
         "report.html": html_environment().get_template("report.html").render(context),
+        "results.tex": "\n".join(format_latex(each.latex.rows, each.latex.note) for each in sets),
         "speakers.csv": format_csv(speakers, _SPEAKER_COLUMNS),
     }
 

@@ -233,7 +233,7 @@ class PaperTables:
             extremes = zip(("lowest", "highest"), _LOWEST_AND_HIGHEST.values(), strict=True)
             lines += [(f"{part.paper}, {name}", der, ":") for name, der in extremes]
         return StoredPicture(
-            "sail.plots.by_recording.by_recording_png",
+            "sail.plots.by_recording.by_recording_figure",
             title=f"sail on {self._experiment.request.name}/test: {PROTOCOLS[NO_OVERLAP]}",
             names=list(rates),
             parts=[

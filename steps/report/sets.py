@@ -17,6 +17,7 @@ from .cells import Figure, Table, is_lowest, shaded, with_interval
 from .findings import Findings, tuned_settings
 
 MOST_ROWS = 300
+_MOST_TICKS = 7
 
 
 class Bar(NamedTuple):
@@ -61,7 +62,7 @@ class SetFigures:
     def cautions(self) -> list[str]:
         scored = self._scored_count
         cautions = {
-            "Thresholds were tuned on this set, so its figures flatter the tuned rows.": self.is_tuning_set,
+            "Settings were tuned on this set, so its figures flatter the tuned rows.": self.is_tuning_set,
             f"Nothing is left to score under {self.own}, so the DER is undefined and shown as -.": not scored,
             "One scored recording gives no interval and no test.": scored == 1,
             f"With only {scored} scored recordings the intervals are too narrow, and no difference can be "
@@ -105,6 +106,36 @@ class SetFigures:
             f"those of {self.own}. Right count: recordings in which the number of speakers was found."
         )
         return Table("Systems", rows, note)
+
+    @property
+    def latex(self) -> Table:
+        """The results without intervals and thresholds, so that the table fits a page."""
+        rows = [
+            {name: Numeric(cell.main) if isinstance(cell, Figure) else cell for name, cell in row.items()}
+            for row in self.results.rows
+        ]
+        for row in rows:
+            del row["threshold"]
+        protocols = ", ".join(map(str, self.findings.protocols))
+        lacking = [(run, sum(map(run.system.lacks, self.entries))) for run in self.runs]
+        note = (
+            f"DER in percent on the {self.name} set of {self.findings.name}: {protocols}. Miss, false "
+            f"alarm and confusion are those of {self.own}. {self.description.rpartition(';')[0]}."
+        )
+        note += " Settings were tuned on this set." * self.is_tuning_set
+        note += "".join(f" {run} has no output for {counted(n, 'recording')}." for run, n in lacking if n)
+        return Table("", rows, note)
+
+    @property
+    def axis(self) -> list[float]:
+        """Round values of DER for the bars. The last is at or past the end of every bar and interval."""
+        ends = [end for bar in self.bars for end in (bar.der.value, bar.der.high) if not math.isnan(end)]
+        if not ends:
+            return []
+        highest = max(*ends, 1)
+        power = 10.0 ** math.floor(math.log10(highest / _MOST_TICKS))
+        step = next(factor * power for factor in (1, 2, 5, 10) if factor * power * _MOST_TICKS >= highest)
+        return [step * number for number in range(math.ceil(highest / step) + 1)]
 
     @property
     def paired_tests(self) -> Table:

@@ -35,12 +35,13 @@ class StoredReport(Stored[dict[str, str]]):
     def compute(self, cache: Cache) -> dict[str, str]:
         from .pages import pages
 
-        pictures = {name: cache.get(picture) for name, picture in self.pictures.items()}
+        pictures = {name: cache.get(picture).png for name, picture in self.pictures.items()}
         return pages(self.findings, cache, pictures, self.paper_tables)
 
 
 def write_report(experiment: Experiment, runs: list[Run], seconds: dict[Entry, float]) -> None:
     pictures = {run.file("tuning", ".png"): picture for run, picture in tuning_pictures(runs).items()}
+    pictures |= {title: picture for run in runs for title, picture in run.pictures}
     tables = []
     if experiment.recipe["paper_tables"]:
         compared = paper.PaperTables(experiment, runs, seconds)

@@ -16,7 +16,7 @@ def tuning_pictures(runs: list[Run]) -> dict[Run, StoredPicture]:
         if (curve := run.curve) and (tuning := run.system.tuning):
             scores = curve.scores
             pictures[run] = StoredPicture(
-                "sail.plots.tuning.tuning_png",
+                "sail.plots.tuning.tuning_figure",
                 title=f"{run}: {curve.protocol} DER on {curve.set}",
                 symbol=f"{tuning.symbol} (system.{tuning.setting})",
                 log=tuning.log,

@@ -7,14 +7,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from sail.plots.figures import label, new_figure, png
+from sail.plots.figures import label, new_figure
 
 from .batch import Outcome
 
 _MOST_TICKS = 12
 
 
-def sweep_png(outcomes: Sequence[Outcome], keys: list[str], best: Outcome | None) -> bytes:
+def sweep_figure(outcomes: Sequence[Outcome], keys: list[str], best: Outcome | None) -> Figure:
     keys = [key for key in keys if any(key in outcome.point for outcome in outcomes)]
     sets = list(dict.fromkeys(row["set"] for outcome in outcomes for row in outcome.rows))
     unit = f"{outcomes[0].rows[0]['protocol']} DER (%)"
@@ -28,7 +28,7 @@ def sweep_png(outcomes: Sequence[Outcome], keys: list[str], best: Outcome | None
             _curves(axes, outcomes, key, sets, best, joined=len(keys) == 1)
         figure.axes[0].set_ylabel(unit)
         figure.axes[0].legend()
-    return png(figure)
+    return figure
 
 
 def _curves(

@@ -11,10 +11,11 @@ from matplotlib.colors import to_rgb
 from matplotlib.image import imread
 
 from sail.io.audio import SAMPLE_RATE, AudioArray
-from sail.plots.by_recording import by_recording_png
+from sail.plots.by_recording import by_recording_figure
+from sail.plots.figures import png
 from sail.plots.palette import ERRORS, speaker_colour
 from sail.plots.recording import MOST_LANES, envelope, recording_png
-from sail.plots.tuning import tuning_png
+from sail.plots.tuning import tuning_figure
 from sail.turns import Turn
 
 FORMULA = r"$\nosuch{$ 会議"
@@ -71,7 +72,7 @@ def test_the_tuning_plot_marks_the_pick_and_the_papers_value():
     def drawn(ders, paper):
         curves = {"values": [0.01, 0.1, 1.0], "ders": ders, "confusions": ders, "speakers": [9, 3, 1]}
         marks = {"chosen": 0.01, "chosen_as": "picked", "paper": paper, "true_speakers": 3}
-        return tuning_png(title=FORMULA, symbol="η", log=True, **curves, **marks)
+        return png(tuning_figure(title=FORMULA, symbol="η", log=True, **curves, **marks))
 
     def line(picture, colour):
         return coloured(picture, colour, 0.15).sum(axis=0).argmax()
@@ -85,6 +86,6 @@ def test_the_tuning_plot_marks_the_pick_and_the_papers_value():
 @pytest.mark.parametrize("count", [2, 200])
 def test_bars_by_recording_have_the_area_of_their_errors(count):
     parts = [[10.0, 20.0, 40.0]] * (count - 1) + ["missing"]
-    picture = by_recording_png(title="", names=[FORMULA] * count, parts=parts, published=[], lines=[])
+    picture = png(by_recording_figure(title="", names=[FORMULA] * count, parts=parts, published=[], lines=[]))
     areas = np.array([coloured(picture, colour).sum() for colour in ERRORS.values()])
     assert areas / areas[0] == pytest.approx([1, 2, 4], rel=0.06)

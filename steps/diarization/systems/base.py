@@ -60,6 +60,10 @@ class RecipeSystem(ABC):
         """What stage 2 stores: results that no threshold and no number of speakers changes."""
         return []
 
+    def embeddings(self, entry: Entry) -> Stored[Segments] | None:
+        """The result of stage 2 that has a vector for each subsegment."""
+        return None
+
     def dendrogram(self, entry: Entry, bounds: SpeakerBounds, cache: Cache) -> Dendrogram | None:
         return None
 

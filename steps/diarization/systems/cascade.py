@@ -9,6 +9,7 @@ from typing import Any
 
 from sail.parts import StoppingRule
 from sail.pipeline import STEPS
+from sail.segmentation.segments import Segments
 from sail.settings import instantiate
 from sail.system import SpeakerBounds
 
@@ -20,6 +21,8 @@ from ...corpus.entries import Entry
 from .base import Dendrogram, StoredTurns
 from .from_file import SystemFromFile
 from .setup import Setup
+
+_EXTRACTED = [name for name, step in STEPS.items() if step.inputs == ("audio",)]
 
 
 class Given(Stored[Any]):
@@ -81,10 +84,15 @@ class CascadeSystem(SystemFromFile):
         return turns
 
     def extracted(self, entry: Entry) -> list[Stored[Any]]:
-        return self._stored([name for name, step in STEPS.items() if step.inputs == ("audio",)], entry)
+        return self._stored(_EXTRACTED, entry)
 
     def analysed(self, entry: Entry) -> list[Stored[Any]]:
-        return self._stored([name for name in STEPS if not _reads_count(name)], entry)
+        return self._stored(
+            [name for name in STEPS if name not in _EXTRACTED and not _reads_count(name)], entry
+        )
+
+    def embeddings(self, entry: Entry) -> Stored[Segments] | None:
+        return next(iter(self._stored(["embeddings"], entry)), None)
 
     def dendrogram(self, entry: Entry, bounds: SpeakerBounds, cache: Cache) -> Dendrogram:
         segments, hierarchy = (cache.get(self.result(name, entry)) for name in ("embeddings", "hierarchy"))
