@@ -8,7 +8,6 @@ import numpy as np
 from sail.arrays import Floats
 from sail.errors import SailError
 from sail.io.audio import MAX_HOURS, SAMPLE_RATE, Multichannel
-from sail.io.mixing import mixed
 from sail.settings import shipped
 from sail.simulation.conditions import Conditions, check_number
 from sail.simulation.conversation import Conversation, TurnTaking, Utterance
@@ -71,7 +70,7 @@ class Meeting(Multichannel):
         return f"simulated meeting {self.seed}"
 
     def blocks(self) -> Iterator[Floats]:
-        return map(mixed, self.channel_blocks())
+        return (block.mean(axis=0) for block in self.channel_blocks())
 
     def channel_count(self) -> int:
         return int(self._seats[0].responses.shape[1])
