@@ -11,7 +11,6 @@ from pathlib import Path
 from sail import turns
 from sail.dataset import Dataset, Recording
 from sail.errors import SailError
-from sail.io.audio import AudioFile
 from sail.turns import Annotation, Turn
 
 from . import settings
@@ -19,9 +18,14 @@ from .documents import clock_seconds, read_xml, speaker_name
 from .download import Mirror
 from .files import FileIndex, only
 from .inventory import Missing, required, take_stock, with_notes
+from .microphones import MicrophoneFinder
 from .references import own_reference
 
-MICS = ("Mix-Headset", "Mix-Lapel", *(f"Array{array}-0{mic}" for array in (1, 2) for mic in range(1, 9)))
+MICS = (
+    *("Mix-Headset", "Mix-Lapel", "Array1", "Headsets"),
+    *(f"Array{array}-0{mic}" for array in (1, 2) for mic in range(1, 9)),
+)
+_FIVE_HEADSETS = ("EN2001a", "EN2001d", "EN2001e")
 _WITHOUT_ARRAY = ("IS1003b", "IS1007d")
 
 
@@ -34,19 +38,20 @@ def prepare(
     if meetings_file is None and not any(index.named(f"{name}.rttm") for _, name in wanted):
         raise index.not_found("AMI's annotations (corpusResources/meetings.xml and words/, or <id>.rttm)")
     casts = read_casts(meetings_file) if meetings_file else None
+    microphones = MicrophoneFinder(index, ".wav")
 
     def load(_: str, name: str) -> Recording:
-        audio = index.find_audio(f"{name}.{mic}")
-        if audio is None and not _was_recorded(name, mic):
+        if not _was_recorded(name, mic) and not index.find_audio(*_stems(name, mic)):
             raise Missing("the corpus has no array audio of this meeting")
-        audio = required(audio, f"audio ({name}.{mic}.wav)")
+        audio = microphones.find(_stems(name, mic))
         reference = _published(index, name) if casts is None else from_words(index, name, casts)
-        return Recording(name, AudioFile(audio), reference)
+        return Recording(name, audio, reference)
 
-    looked_for = f"annotated AMI meetings with audio (<id>.{mic}.wav; corpus.mic picks another microphone)"
+    example = _stems("<id>", mic)[0]
+    looked_for = f"annotated AMI meetings with audio ({example}.wav; corpus.mic picks another microphone)"
     source = "built from the annotated words (only_words)" if casts is not None else "the given RTTM files"
     dataset = take_stock(index, wanted, load, looked_for)
-    return with_notes(dataset, f"The audio is {mic}. The references are {source}.")
+    return with_notes(dataset, f"The audio is {mic}. The references are {source}.", *microphones.notes())
 
 
 def download(folder: Path, *, sets: Mapping[str, Sequence[str]], mic: str, base_url: str) -> None:
@@ -55,9 +60,9 @@ def download(folder: Path, *, sets: Mapping[str, Sequence[str]], mic: str, base_
         mirror.unpack("AMICorpusAnnotations/ami_public_manual_1.6.2.zip")
         index = FileIndex([folder])
         for _, name in wanted:
-            if _was_recorded(name, mic):
-                path = f"amicorpus/{name}/audio/{name}.{mic}.wav"
-                mirror.fetch(f"AMICorpusMirror/{path}", path, index.find(f"{name}.{mic}.wav"))
+            for stem in _stems(name, mic) if _was_recorded(name, mic) else ():
+                path = f"amicorpus/{name}/audio/{stem}.wav"
+                mirror.fetch(f"AMICorpusMirror/{path}", path, index.find(f"{stem}.wav"))
 
 
 def read_casts(path: Path) -> dict[str, dict[str, str]]:
@@ -95,6 +100,15 @@ def _published(index: FileIndex, name: str) -> Annotation:
     files = index.named(f"{name}.rttm")
     files = [file for file in files if "only_words" in file.parts] or files
     return own_reference(required(only(files) if files else None, f"reference ({name}.rttm)"))
+
+
+def _stems(name: str, mic: str) -> list[str]:
+    """The names of a meeting's audio files, without their suffix."""
+    if mic == "Array1":
+        return [f"{name}.Array1-0{number}" for number in range(1, 9)]
+    if mic == "Headsets":
+        return [f"{name}.Headset-{number}" for number in range(5 if name in _FIVE_HEADSETS else 4)]
+    return [f"{name}.{mic}"]
 
 
 def _was_recorded(name: str, mic: str) -> bool:

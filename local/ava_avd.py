@@ -3,6 +3,9 @@
 The labels' times count from the start of the film. A clip runs from its first turn to its last, which is also
 how the official script cuts `waves/<clip>.wav`; either those files or the films will do. A film's id can
 start with `-`.
+
+That script takes the sound by FFmpeg's plain extraction, which mixes the channels and ignores timestamps. The
+labels follow it, so a film is read in the same way here.
 """
 
 from dataclasses import replace
@@ -58,5 +61,6 @@ def _load(index: FileIndex, clip: str, given_speech: bool) -> Recording:
     speech = None
     if given_speech:
         speech = read_lab(required(index.find(f"{clip}.lab"), f"speech marks ({clip}.lab)"))
-    cut = excerpt(Recording(clip, AudioFile(audio), reference, region, speech), *region[0].tolist())
+    sound_track = AudioFile(audio, "mix", plain_clock=True)
+    cut = excerpt(Recording(clip, sound_track, reference, region, speech), *region[0].tolist())
     return replace(cut, audio=AudioFile(wave)) if wave else cut

@@ -4,12 +4,13 @@ Until then it grows as `.<name>.part`. `.<name>.json` holds its size on the serv
 that version, which lets a later run resume it or, once it is whole, leave the network alone.
 """
 
-import fcntl
+import gzip
 import json
 import logging
 import os
 import re
 import shutil
+import tarfile
 import time
 import zipfile
 import zlib
@@ -21,6 +22,8 @@ from types import TracebackType
 from urllib.error import HTTPError
 from urllib.parse import quote
 from urllib.request import Request, urlopen
+
+from filelock import FileLock
 
 from sail.errors import OutputError, SailError
 from sail.io.atomic import set_aside, write_text
@@ -58,14 +61,14 @@ class Mirror:
     def __enter__(self) -> "Mirror":
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
-            self._lock = (self._folder / ".download.lock").open("a")
-            fcntl.flock(self._lock, fcntl.LOCK_EX)  # a second run waits, then finds the files whole
+            self._lock = FileLock(self._folder / ".download.lock")
+            self._lock.acquire()  # a second run waits, then finds the files whole
         except OSError as error:
             raise OutputError(f"cannot download into {self._folder}: {error.strerror}") from error
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
-        self._lock.close()
+        self._lock.release()
         if isinstance(error, OSError):  # the network's errors have become SailErrors by now
             raise OutputError(f"cannot write {error.filename or self._folder}: {error.strerror}") from error
         if error is None and self._broken:
@@ -82,22 +85,38 @@ class Mirror:
             self._broken.append(str(cause))
 
     def unpack(self, remote: str) -> None:
-        """Get a ZIP archive and unpack it into a folder of its name, unless that is there."""
+        """Get a .zip or .tar.gz archive and unpack it into a folder of its name, unless that is there."""
         archive = self._folder / PurePosixPath(remote).name
-        target, partial = archive.with_suffix(""), _beside(archive, "unpacking")
+        target = archive.with_name(archive.stem.removesuffix(".tar"))
+        partial = _beside(archive, "unpacking")
         if target.is_dir() and any(target.iterdir()):
             return
         _fetch(self._url(remote), archive)
         shutil.rmtree(partial, ignore_errors=True)
         partial.mkdir()
-        if fault := _fault(archive, archive.suffix, sized=True):
+        if fault := _fault(archive, archive.suffix, sized=True) or _extract(archive, partial):
+            shutil.rmtree(partial)
             raise SailError(f"{archive}: {fault}; delete it, and it is downloaded again")
-        with zipfile.ZipFile(archive) as packed:
-            packed.extractall(partial)
         partial.rename(target)
 
     def _url(self, remote: str) -> str:
         return f"{self._base_url}/{quote(remote)}"
+
+
+def _extract(archive: Path, folder: Path) -> str | None:
+    """Returns what is wrong with a tar archive. It is too large to be checked in a pass of its own."""
+    if archive.suffix == ".zip":
+        with zipfile.ZipFile(archive) as zipped:
+            zipped.extractall(folder)
+        return None
+    try:
+        with gzip.open(archive) as stream, tarfile.open(fileobj=stream, mode="r|") as packed:
+            packed.extractall(folder, filter="data")
+            while stream.read(_CHUNK):  # gzip's checksum is at the very end
+                pass
+    except (tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError) as error:
+        return f"the archive is damaged ({error})"
+    return None
 
 
 def _fetch(url: str, path: Path) -> None:
@@ -218,6 +237,8 @@ def _fault(path: Path, suffix: str, sized: bool) -> str | None:
         except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError):
             return "not a whole ZIP archive"
         return damaged and f"{damaged} in the archive is damaged"
+    if suffix.casefold() == ".gz":
+        return None if head.startswith(b"\x1f\x8b") else "not a gzip archive"
     if suffix.casefold() == ".wav":
         if head[:4] != b"RIFF" or head[8:12] != b"WAVE":
             return "not a WAV file"

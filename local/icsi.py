@@ -14,7 +14,7 @@ from pathlib import Path
 from sail import intervals, turns
 from sail.dataset import Dataset, Recording
 from sail.errors import SailError
-from sail.io.audio import AudioFile
+from sail.io.audio import Audio, AudioFile
 from sail.turns import Annotation, Turn
 
 from . import settings
@@ -22,10 +22,12 @@ from .documents import clock_seconds, read_xml, speaker_name
 from .download import Mirror
 from .files import FileIndex
 from .inventory import Missing, required, take_stock, with_notes
+from .microphones import MicrophoneFinder
 
 log = logging.getLogger(__name__)
 
-MICS = ("auto", "mix", "table", *(f"chan{digit}" for digit in "0123456789ABCDEF"))
+_CHANNELS = tuple(f"chan{digit}" for digit in "0123456789ABCDEF")
+MICS = ("auto", "mix", "table", "tables", "headsets", *_CHANNELS)
 LOOKED_FOR = "ICSI transcripts (<id>.mrt) with audio (<id>.interaction.wav or <id>/chan6.sph)"
 _SPOKEN = re.compile(r"[^\W_]|@")  # `@@` is speech that nobody could make out
 _TABLE_MIC = "c2"
@@ -36,7 +38,8 @@ class Transcript:
     end: float
     talk: list[Turn]  # the segments with words, as written
     digits: list[Turn]  # those in which digit strings are read aloud
-    table_channel: str | None
+    table_channels: list[str]
+    worn_channels: list[str]
 
 
 def prepare(
@@ -51,10 +54,10 @@ def prepare(
     wanted = settings.split(sets)
     keep_digits = settings.choice("digits", digits, ("keep", "skip")) == "keep"
     index = FileIndex(corpus_dirs)
-    mic = pick_mic(index, [name for _, name in wanted], settings.choice("mic", mic, MICS))
-    dataset = take_stock(index, wanted, lambda _, name: load(index, name, mic, keep_digits), LOOKED_FOR)
+    meetings = Meetings(index, [name for _, name in wanted], settings.choice("mic", mic, MICS))
+    dataset = take_stock(index, wanted, lambda _, name: meetings.load(name, keep_digits), LOOKED_FOR)
     skipped = ["The digit readings are left out of the reference and are not scored."] * (not keep_digits)
-    return with_notes(dataset, mic_note(mic), *skipped)
+    return with_notes(dataset, *meetings.notes(), *skipped)
 
 
 def download(
@@ -71,42 +74,53 @@ def download(
                 mirror.fetch(f"ICSIsignals/NXT/{file}", f"Signals/{name}/{file}", index.find(file))
                 continue
             try:
-                file = f"{name}/{_channel(read_transcript(_transcript_file(index, name)), mic)}.sph"
+                channels = _channels(read_transcript(_transcript_file(index, name)), mic)
             except Missing as cause:
                 log.warning("%s: not downloaded: %s", name, cause)
-            else:
+                continue
+            for file in (f"{name}/{channel}.sph" for channel in channels):
                 mirror.fetch(f"ICSIsignals/SPH/{file}", f"Signals/{file}", index.find(file))
 
 
-def pick_mic(index: FileIndex, names: Sequence[str], mic: str) -> str:
-    """`auto` is one kind for all meetings, so that figures never mix the two: the one that more have."""
-    if mic != "auto":
-        return mic
+class Meetings:
+    """Loads meetings, all through one kind of microphone, so that figures never mix two."""
+
+    def __init__(self, index: FileIndex, names: Sequence[str], mic: str) -> None:
+        self._index, self._mic = index, _commonest_mic(index, names) if mic == "auto" else mic
+        self._microphones = MicrophoneFinder(index, ".sph")
+
+    def load(self, name: str, keep_digits: bool = True) -> Recording:
+        file = _transcript_file(self._index, name)
+        audio: Audio
+        if self._mic == "mix":
+            audio = AudioFile(required(_mix(self._index, name), f"headset mix ({name}.interaction.wav)"))
+            transcript = read_transcript(file)
+        else:
+            transcript = read_transcript(file)
+            audio = self._microphones.find(
+                [f"{name}/{channel}" for channel in _channels(transcript, self._mic)]
+            )
+        spoken, scored = transcript.talk, intervals.union([0.0, transcript.end])
+        if keep_digits:
+            spoken = spoken + transcript.digits
+        else:  # segment by segment: the readings can come in several blocks with talk between them
+            scored = intervals.subtract(scored, turns.speech(transcript.digits))
+        return Recording(name, audio, Annotation(tuple(turns.merged(spoken))), scored)
+
+    def notes(self) -> list[str]:
+        kinds = {
+            "mix": "the mix of the headsets",
+            "table": "each meeting's first table microphone",
+            "tables": "all table microphones",
+            "headsets": "all worn microphones",
+        }
+        return [f"The ICSI audio is {kinds.get(self._mic, self._mic)}.", *self._microphones.notes()]
+
+
+def _commonest_mic(index: FileIndex, names: Sequence[str]) -> str:
     folders = {file.parent.name.casefold() for file in index.matching("chan?.*")}
     mixes = sum(_mix(index, name) is not None for name in names)
     return "mix" if mixes >= sum(name.casefold() in folders for name in names) else "table"
-
-
-def mic_note(mic: str) -> str:
-    kinds = {"mix": "the mix of the headsets", "table": "each meeting's first table microphone"}
-    return f"The ICSI audio is {kinds.get(mic, mic)}."
-
-
-def load(index: FileIndex, name: str, mic: str, keep_digits: bool = True) -> Recording:
-    file = _transcript_file(index, name)
-    if mic == "mix":
-        audio = required(_mix(index, name), f"headset mix ({name}.interaction.wav)")
-        transcript = read_transcript(file)
-    else:
-        transcript = read_transcript(file)
-        stem = f"{name}/{_channel(transcript, mic)}"
-        audio = required(index.find_audio(stem), f"audio ({stem}.sph)")
-    spoken, scored = transcript.talk, intervals.union([0.0, transcript.end])
-    if keep_digits:
-        spoken = spoken + transcript.digits
-    else:  # segment by segment: the readings can come in several blocks with talk between them
-        scored = intervals.subtract(scored, turns.speech(transcript.digits))
-    return Recording(name, AudioFile(audio), Annotation(tuple(turns.merged(spoken))), scored)
 
 
 def read_transcript(path: Path) -> Transcript:
@@ -123,9 +137,15 @@ def read_transcript(path: Path) -> Transcript:
                 raise SailError(f"{where}: it ends at {end} s, before its start at {start} s")
             turn = Turn(start, end, speaker_name(segment.get("Participant"), where))
             (digits if segment.get("DigitTask") == "true" else talk).append(turn)
-    table = [channel.get("Name", "") for channel in root.iter("Channel") if channel.get("Mic") == _TABLE_MIC]
-    first = min((name for name in table if name in MICS), default=None)
-    return Transcript(clock_seconds(body.get("EndTime"), f"{path}, <Transcript>"), talk, digits, first)
+    table = {channel.get("Name") for channel in root.iter("Channel") if channel.get("Mic") == _TABLE_MIC}
+    worn = {participant.get("Channel") for participant in root.iter("Participant")}
+    return Transcript(
+        clock_seconds(body.get("EndTime"), f"{path}, <Transcript>"),
+        talk,
+        digits,
+        [name for name in _CHANNELS if name in table],
+        [name for name in _CHANNELS if name in worn - table],
+    )
 
 
 def _transcript_file(index: FileIndex, name: str) -> Path:
@@ -136,9 +156,8 @@ def _mix(index: FileIndex, name: str) -> Path | None:
     return index.find_audio(f"{name}.interaction", f"{name}/Mix-Headset", f"{name}.Mix-Headset", name)
 
 
-def _channel(transcript: Transcript, mic: str) -> str:
-    if mic != "table":
-        return mic
-    if transcript.table_channel is None:
-        raise Missing("its transcript lists no table microphone")
-    return transcript.table_channel
+def _channels(transcript: Transcript, mic: str) -> list[str]:
+    table, worn = transcript.table_channels, transcript.worn_channels
+    if not (channels := {"table": table[:1], "tables": table, "headsets": worn}.get(mic, [mic])):
+        raise Missing(f"its transcript lists no {'worn' if mic == 'headsets' else 'table'} microphone")
+    return channels

@@ -1,6 +1,7 @@
 """What a copy of a corpus holds and what it lacks."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from sail.dataset import Dataset, Recording
@@ -46,7 +47,7 @@ def take_stock(
 
 
 def with_notes(dataset: Dataset, *notes: str) -> Dataset:
-    return Dataset(dataset.sets, dataset.missing, (*notes, *dataset.notes))
+    return replace(dataset, notes=(*notes, *dataset.notes))
 
 
 def size_notes(dataset: Dataset, published: dict[str, int]) -> list[str]:

@@ -13,14 +13,16 @@ from pathlib import Path
 
 from sail.dataset import Dataset, Recording
 from sail.errors import SailError
-from sail.io.audio import AudioFile
+from sail.io.audio import Audio
 from sail.io.text import read_lines
 from sail.scoring.regions import default_region
+from sail.spatial.alignment import Microphones
 from sail.turns import Annotation, Turn, merged
 
 from . import settings
 from .files import FileIndex, is_audio, only_audio
 from .inventory import Missing, listing, take_stock, with_notes
+from .microphones import in_step
 from .references import References, Regions, excerpt, read_reference
 
 LOOKED_FOR = "meetings such as NIST_20020214-1148 with audio and a reference (RTTM, STM or <id>*.txt)"
@@ -45,10 +47,11 @@ def prepare(
     audio: str,
     reference: str,
     uem: str,
+    together: bool,
     train: str | Sequence[str],
 ) -> Dataset:
     index = FileIndex(corpus_dirs)
-    meetings = Meetings(index, audio, reference, uem)
+    meetings = Meetings(index, audio, reference, uem, together=settings.flag("together", together))
     names = meetings.names()
     if train == "auto":  # an RT set stays whole, though one of the paper's two is in RT-04S
         training = [name for name in names if name.startswith(_PAPER_TRAINING) and not meetings.is_rt(name)]
@@ -63,7 +66,7 @@ def prepare(
 
     def load(_: str, name: str) -> Recording:
         recording = meetings.load(name)
-        notes.append(f"{name} is {Path(str(recording.audio)).name}")
+        notes.append(f"{name} is {file_names(recording.audio)}")
         if recording.uem is None:
             return recording
         start, end = float(recording.uem[0, 0]), float(recording.uem[-1, 1])
@@ -86,8 +89,10 @@ def prepare(
 class Meetings:
     """The files of every meeting under the folders. Each setting is `auto` or a pattern."""
 
-    def __init__(self, index: FileIndex, audio: str, reference: str, uem: str, prefix: str = "") -> None:
-        self._prefix = prefix
+    def __init__(
+        self, index: FileIndex, audio: str, reference: str, uem: str, prefix: str = "", together: bool = False
+    ) -> None:
+        self._prefix, self._together = prefix, together
         self._audio_pattern = settings.pattern(f"{prefix}audio", audio)
         self._audio = defaultdict(list)
         for file in index.audio_files():
@@ -126,9 +131,9 @@ class Meetings:
             region = default_region(reference)  # the rest of the meeting may well be unlabelled speech
         if region is not None and not len(region):
             raise Missing("its UEM or its reference leaves nothing to score")
-        return Recording(name, AudioFile(self._microphone(name)), reference, region)
+        return Recording(name, in_step(self._microphones(name)), reference, region)
 
-    def _microphone(self, name: str) -> Path:
+    def _microphones(self, name: str) -> list[Path]:
         files = [
             file for file in self._audio.get(name, []) if not self._audio_pattern or file in self._chosen
         ]
@@ -138,6 +143,10 @@ class Meetings:
         for file in files:
             by_mic[_mic_part(file.name)].append(file)
         mics = sorted(by_mic)
+        if self._together:
+            if not (mics := [mic for mic in mics if self._audio_pattern or re.match(_DISTANT, mic)]):
+                raise Missing(f"no distant microphone ({name}_d01_*.sph); corpus.audio can name others")
+            return [only_audio(by_mic[mic]) for mic in mics]
         if not self._audio_pattern:
             scored = {
                 _mic_part(used) for named in self._regions.entries.get(name, {}).values() for used in named
@@ -148,7 +157,12 @@ class Meetings:
                 f"{name} has {listing(file.name for file in files)}, and it is unclear which holds every "
                 f"speaker: pick one with a pattern, such as corpus.{self._prefix}audio='*_d01_*.sph'"
             )
-        return only_audio(by_mic[mics[0]])
+        return [only_audio(by_mic[mics[0]])]
+
+
+def file_names(audio: Audio) -> str:
+    sources = audio.sources if isinstance(audio, Microphones) else [audio]
+    return " + ".join(Path(str(source)).name for source in sources)
 
 
 def meeting_id(text: str) -> str | None:

@@ -11,7 +11,7 @@ import numpy as np
 
 from sail.errors import SailError
 from sail.intervals import Intervals
-from sail.io.audio import AudioFile, AudioPipe
+from sail.io.audio import Audio
 from sail.io.ids import safe_id
 from sail.turns import Annotation
 
@@ -22,11 +22,11 @@ Label = TypeVar("Label", Annotation, Intervals)
 
 class Entry(NamedTuple):
     id: str
-    name: str  # what the user calls it: the file's stem, or the key in wav.scp
-    audio: AudioFile | AudioPipe
+    name: str  # what the user calls it: the file's stem, or the key in wav.scp or a manifest
+    audio: Audio
     place: Path  # the folder in which its labels are looked for first
-    reference: Annotation | None = None  # from a data directory's segments and utt2spk
-    speech: Intervals | None = None  # from its segments
+    reference: Annotation | None = None  # from segments and utt2spk, or from lhotse's supervisions
+    speech: Intervals | None = None  # from the same
 
 
 class Labels(Generic[Label]):
@@ -71,6 +71,13 @@ class Labels(Generic[Label]):
             for file in offers
             if file in files and name not in self._claimed
         }
+
+    def is_about(self, name: str) -> bool:
+        """Whether a file is about this name, which no entry has: by its lines, or by its own name."""
+        own = self._by_stem.get(_key(name), [])
+        named = {_key(_bare(recording)) for file in own for recording in self._read(file)}
+        is_own = len(named) == 1 and not named & self._namesakes.keys()
+        return _key(name) not in self._namesakes and (_key(name) in self._spellings or is_own)
 
     @cached_property
     def _joint(self) -> dict[str, dict[Path, Label | None]]:

@@ -56,10 +56,10 @@ def prepare(
     def names(source: str) -> list[str]:
         return [row.name for row in listed if row.source == source]
 
-    mic = icsi.pick_mic(index, names("ICSI"), settings.choice("icsi_mic", icsi_mic, icsi.MICS))
+    from_icsi = icsi.Meetings(index, names("ICSI"), settings.choice("icsi_mic", icsi_mic, icsi.MICS))
     from_nist = nist.Meetings(index, nist_audio, nist_reference, nist_uem, prefix="nist_")
     loaders = {
-        "ICSI": lambda name: icsi.load(index, name, mic),
+        "ICSI": from_icsi.load,
         "NIST": lambda date: from_nist.load(_nist_meeting(from_nist, date)),
         "USC": usc.Meetings(index, names("USC")).load,
     }
@@ -78,7 +78,7 @@ def prepare(
         dataset,
         f"The paper does not say where its excerpts start. These start at {start:g} s"
         + (f", except {starts}." if starts else "."),
-        *[icsi.mic_note(mic)] * any(row.source == "ICSI" for row, _ in found),
+        *from_icsi.notes() * any(row.source == "ICSI" for row, _ in found),
         *(note for row, recording in found for note in _differences(row, recording)),
     )
 
@@ -120,7 +120,7 @@ def _differences(row: Row, recording: Recording) -> list[str]:
     """Where our excerpt may not be the paper's."""
     notes = []
     if row.source == "NIST" and isinstance(recording.audio, Excerpt):
-        notes.append(f"{row.id} is cut from {recording.audio.source.path.name}.")
+        notes.append(f"{row.id} is cut from {nist.file_names(recording.audio.source)}.")
     speakers = len({turn.speaker for turn in recording.reference.turns})
     if row.speakers not in (None, speakers):
         notes.append(f"{row.id} has {speakers} speakers in this excerpt and {row.speakers} in the paper's.")

@@ -12,7 +12,7 @@ from sail import intervals
 from sail.dataset import Recording
 from sail.errors import SailError
 from sail.intervals import Intervals
-from sail.io.audio import AudioFile, Excerpt
+from sail.io.audio import Excerpt
 from sail.io.rttm import read_rttm
 from sail.io.stm import read_stm
 from sail.io.uem import read_uem
@@ -79,7 +79,6 @@ class Regions(Catalogue[Intervals]):
 
 def excerpt(recording: Recording, start: float, end: float) -> Recording:
     """Seconds `start` to `end` as a recording of its own. Turns are cut but not joined, so collars stay."""
-    assert isinstance(recording.audio, AudioFile)
 
     def cut(records: Iterable[tuple[float, float, str]]) -> list[tuple[float, float, str]]:
         return [
@@ -98,6 +97,7 @@ def excerpt(recording: Recording, start: float, end: float) -> Recording:
         recording,
         audio=Excerpt(recording.audio, start, end),
         reference=Annotation(tuple(map(Turn._make, turns)), tuple(map(Mark._make, marks))),
+        other_arrays=tuple(Excerpt(array, start, end) for array in recording.other_arrays),
         uem=inside(recording.uem),
         speech=inside(recording.speech),
     )

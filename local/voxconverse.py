@@ -1,7 +1,7 @@
 """VoxConverse (Chung et al., 2020), version 0.3: debates and news from YouTube.
 
 The references are `dev/<id>.rttm` and `test/<id>.rttm`, with no UEM. The audio comes apart from them, in one
-archive for each set.
+archive for each set. The labels count its samples, so a copy in another format is read without timestamps.
 """
 
 import re
@@ -32,7 +32,7 @@ def prepare(corpus_dirs: list[Path], scratch: Path) -> Dataset:
     def load(part: str, name: str) -> Recording:
         audio = required(index.find_audio(name), f"audio ({name}.wav)")
         reference = required(index.find(f"{part}/{name}.rttm"), f"reference ({name}.rttm)")
-        return Recording(name, AudioFile(audio), own_reference(reference))
+        return Recording(name, AudioFile(audio, plain_clock=True), own_reference(reference))
 
     looked_for = "VoxConverse references (dev/<id>.rttm, test/<id>.rttm) with audio (<id>.wav)"
     dataset = take_stock(index, wanted, load, looked_for)

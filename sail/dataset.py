@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from sail.intervals import Intervals
-from sail.io.audio import AudioFile, AudioPipe, Excerpt
+from sail.io.audio import Audio
 from sail.turns import Annotation
 
 # The sets of an accent corpus: what is cross-validated, and further accents for its pictures.
@@ -13,13 +13,16 @@ CLASSIFIED_SET, PLOTTED_SET = "all", "plotted"
 @dataclass(frozen=True)
 class Recording:
     id: str  # safe as an RTTM field, a Kaldi key and a file name; unique within its set
-    audio: AudioFile | AudioPipe | Excerpt  # an excerpt or one channel is written out as a file of its own
+    audio: Audio  # with all its channels; a frozen dataclass, such as AudioFile, Excerpt or Microphones
     reference: Annotation = field(default_factory=Annotation)  # times count from the start of `audio`
     uem: Intervals | None = None  # the scored region; without it, the whole decoded audio
     speech: Intervals | None = None  # speech marks that systems are given (DIHARD track 1)
     subsets: tuple[str, ...] = ()  # further rows of the results that it counts in, such as a domain
     speaker: str | None = None  # for a recording of one speaker: who it is
     label: str | None = None  # for classification: its class
+    # Further arrays that heard the same talk. They are on the clock of `audio`, but not to the sample, so
+    # they cannot be its channels: a system hears each array alone, and its answers are fused.
+    other_arrays: tuple[Audio, ...] = ()
 
 
 @dataclass(frozen=True)

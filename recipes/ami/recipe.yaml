@@ -8,7 +8,9 @@ download: sail.local.ami.download
 
 corpus:
   _target_: sail.local.ami.prepare
-  mic: Mix-Headset # or Array1-01, the usual distant microphone; also Mix-Lapel and the other array channels
+  # One channel: Mix-Headset, Mix-Lapel, Array1-01 (the usual distant microphone) or another of the arrays'.
+  # Several: Array1 (its 8 microphones), or Headsets.
+  mic: Mix-Headset
   base_url: https://groups.inf.ed.ac.uk/ami # where --download fetches from
   # The Full-corpus-ASR split.
   sets:

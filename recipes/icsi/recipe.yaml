@@ -8,7 +8,9 @@ download: sail.local.icsi.download
 
 corpus:
   _target_: sail.local.icsi.prepare
-  mic: auto # mix (of the headsets), table, or chan0 to chanF; auto takes what more meetings have
+  # One channel: mix (of the headsets), table, or chan0 to chanF; auto takes what more meetings have.
+  # Several: tables (all table microphones), or headsets.
+  mic: auto
   digits: keep # or skip: the digit readings leave the reference and the scored region
   base_url: https://groups.inf.ed.ac.uk/ami # where --download fetches from
   # The split of Kaldi and lhotse; there is no official one.

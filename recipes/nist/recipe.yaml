@@ -10,5 +10,7 @@ corpus:
   audio: auto
   reference: auto
   uem: auto
+  # true takes all distant microphones (MDM), or all that `audio` matches, as the channels of one recording.
+  together: false
   # The meetings to tune on, by the start of their ids; all others are test. auto is the SAIL paper's two.
   train: auto

@@ -55,8 +55,15 @@ def read_data_dir(folder: Path) -> DataDir:
 
 
 def read_wav_scp(path: Path) -> dict[str, AudioFile | AudioPipe]:
-    """The only place where text becomes a command: a line that the user ended with a pipe sign."""
+    """Only a line that the user ended with a pipe sign becomes a command."""
     return {key: _source(line) for key, line in read_table(path, "recording path, or command |", 2).items()}
+
+
+def located(name: str, table: Path) -> Path:
+    """A file that a table names. A relative name counts from the current folder, or from near the table."""
+    roots = [Path.cwd(), *list(table.absolute().parents)[:_PARENTS_TRIED]]
+    places = [root / os.path.expanduser(name) for root in roots]
+    return next(filter(os.path.exists, places), places[0])
 
 
 def is_plain_scp_path(path: Path) -> bool:
@@ -113,9 +120,7 @@ def _source(line: Line) -> AudioFile | AudioPipe:
         return AudioPipe(value[:-1].rstrip())
     if len(value) > 2 and value[0] == value[-1] == '"':  # as spreadsheets and "Copy as path" write it
         value = value[1:-1]
-    roots = [Path.cwd(), *list(line.path.absolute().parents)[:_PARENTS_TRIED]]
-    places = [root / os.path.expanduser(value) for root in roots]
-    found = next(filter(os.path.exists, places), None)
-    if found is None and (value == "-" or _SPECIAL_ENDING.search(value)):
+    path = located(value, line.path)
+    if not os.path.exists(path) and (value == "-" or _SPECIAL_ENDING.search(value)):  # noqa: PTH110
         raise line.error("standard input and offsets into archives are not read; write a command ending in |")
-    return AudioFile(found or places[0])
+    return AudioFile(path)

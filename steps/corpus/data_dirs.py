@@ -1,15 +1,22 @@
 """Writing each set of a prepared corpus as a Kaldi data directory."""
 
+import json
 import os
+import shlex
+import sys
+import wave
 from pathlib import Path
 
 from sail.errors import OutputError
-from sail.io.audio import AudioFile, AudioPipe
+from sail.io.audio import SAMPLE_RATE, AudioFile, AudioPipe
 from sail.io.data_dir import format_data_dir, is_plain_scp_path
 
 from ..cache.fingerprints import digest
 from ..experiment import Experiment
+from .descriptions import described
 from .entries import Entry
+
+_MOST_METADATA_BYTES = 4096
 
 
 def write_data_dirs(experiment: Experiment, leave_out: tuple[str, ...] = ()) -> None:
@@ -25,19 +32,44 @@ def write_data_dirs(experiment: Experiment, leave_out: tuple[str, ...] = ()) -> 
 
 
 def _source(entry: Entry, links: Path) -> Path | AudioPipe:
-    """A name that Kaldi would split or run stays out of wav.scp: a link to the file stands in for it."""
+    """The user's own command, a file that Kaldi reads as it is, or else a pipe through our decoder."""
     audio = entry.recording.audio
-    if isinstance(audio, AudioPipe):
+
+    def name_of(path: Path) -> str:
+        return str(_safely_named(path.absolute(), entry.id, links))
+
+    if isinstance(audio, AudioPipe) and audio == AudioPipe(audio.command):
         return audio
-    assert isinstance(audio, AudioFile)
-    if is_plain_scp_path(audio.path):
-        return audio.path
-    suffix = audio.path.suffix if audio.path.suffix[1:].isalnum() else ""
-    link = links / f"{entry.id}-{digest(str(audio.path))[:8]}{suffix}"
+    if isinstance(audio, AudioFile) and audio.channel is None and _is_kaldi_wav(audio.path):
+        return Path(name_of(audio.path))
+    if isinstance(audio, AudioFile) and audio == AudioFile(audio.path):
+        argument = name_of(audio.path)
+    else:
+        argument = json.dumps(described(audio, name_of), separators=(",", ":"))
+    return AudioPipe(shlex.join([sys.executable, "-P", "-m", f"{__package__}.as_wav", argument]))
+
+
+def _is_kaldi_wav(path: Path) -> bool:
+    """16-bit PCM at our rate, with a header that gives its true length."""
+    try:
+        with wave.open(str(path)) as file:
+            channels, width, rate, frames, *_ = file.getparams()
+        other_bytes = path.stat().st_size - channels * width * frames
+    except (wave.Error, EOFError, OSError, RuntimeError):
+        return False
+    return (width, rate) == (2, SAMPLE_RATE) and 0 <= other_bytes <= _MOST_METADATA_BYTES
+
+
+def _safely_named(path: Path, recording: str, links: Path) -> Path:
+    """A name that Kaldi's scripts would split or run stays out of wav.scp: a link stands in for it."""
+    if is_plain_scp_path(path):
+        return path
+    suffix = path.suffix if path.suffix[1:].isalnum() else ""
+    link = links / f"{recording}-{digest(str(path))[:8]}{suffix}"
     try:
         if not os.path.lexists(link):
             links.mkdir(parents=True, exist_ok=True)
-            link.symlink_to(audio.path)
+            link.symlink_to(path)
     except OSError as error:
         raise OutputError(f"cannot write {link}: {error.strerror}") from error
     return link

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from sail.dataset import Recording
 from sail.intervals import Intervals
+from sail.io.audio import Audio
 from sail.turns import cropped
 
 from ..cache.fingerprints import digest
@@ -13,16 +14,28 @@ from ..cache.fingerprints import digest
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    """A recording whose audio is one whole file or a pipe."""
+    """A recording whose files are there, with the hashes that name its stored results."""
 
     set: str
     recording: Recording
     audio_key: str  # a hash of its audio
     size: int = 0  # bytes of audio, so that long jobs can start first
+    other_array_keys: tuple[str, ...] = ()  # a hash of each of `recording.other_arrays`
 
     @property
     def id(self) -> str:
         return self.recording.id
+
+    @cached_property
+    def arrays(self) -> tuple["Entry", ...]:
+        """What a system is run on: this entry, or one for each array where they are not in step."""
+        if not self.recording.other_arrays:
+            return (self,)
+        arrays = self.recording.audio, *self.recording.other_arrays
+        return tuple(map(self.with_audio, arrays, (self.audio_key, *self.other_array_keys)))
+
+    def with_audio(self, audio: Audio, key: str) -> "Entry":
+        return Entry(self.set, replace(self.recording, audio=audio, other_arrays=()), key, self.size)
 
     @cached_property
     def speaker_count(self) -> int:
@@ -53,7 +66,7 @@ class Corpus:
 
     @cached_property
     def sizes(self) -> dict[str, int]:
-        return {entry.audio_key: entry.size for entry in self.entries}
+        return {array.audio_key: array.size for entry in self.entries for array in entry.arrays}
 
     def missing_from(self, set_name: str) -> list[str]:
         return [line for line in self.missing if line.startswith(f"{set_name} ")]

@@ -9,10 +9,10 @@ import numpy as np
 from sail.dataset import Dataset, Recording
 from sail.intervals import Intervals
 from sail.io.atomic import write_text
-from sail.io.audio import AudioFile, AudioPipe, Excerpt
 from sail.turns import Annotation, Mark, Turn
 
 from ..cache.store import read_json
+from .descriptions import described, rebuilt
 from .entries import listed
 
 
@@ -29,18 +29,14 @@ def read_manifest(path: Path) -> Dataset:
 
 
 def _encoded(recording: Recording, folder: Path) -> dict[str, Any]:
-    audio = recording.audio
-    source: dict[str, Any]
-    if isinstance(audio, AudioPipe):
-        source = {"command": audio.command}
-    else:
-        file, span = (audio.source, [audio.start, audio.end]) if isinstance(audio, Excerpt) else (audio, None)
-        path = file.path.absolute()
-        path = path.relative_to(folder) if path.is_relative_to(folder) else path
-        source = {"path": str(path), "channel": file.channel, "span": span}
+    def name_of(file: Path) -> str:
+        path = file.absolute()
+        return str(path.relative_to(folder) if path.is_relative_to(folder) else path)
+
     return {
         **vars(recording),
-        "audio": source,
+        "audio": described(recording.audio, name_of),
+        "other_arrays": described(recording.other_arrays, name_of),
         "reference": [recording.reference.turns, recording.reference.marks],
         "uem": listed(recording.uem),
         "speech": listed(recording.speech),
@@ -48,21 +44,16 @@ def _encoded(recording: Recording, folder: Path) -> dict[str, Any]:
 
 
 def _decoded(fields: dict[str, Any], folder: Path) -> Recording:
-    source, (turns, marks) = fields["audio"], fields["reference"]
-    audio: AudioFile | AudioPipe | Excerpt
-    if "command" in source:
-        audio = AudioPipe(source["command"])
-    else:
-        file = AudioFile(folder / source["path"], source["channel"])
-        audio = Excerpt(file, *source["span"]) if source["span"] else file
-    rebuilt: dict[str, Any] = {
-        "audio": audio,
+    turns, marks = fields["reference"]
+    converted: dict[str, Any] = {
+        "audio": rebuilt(fields["audio"], folder),
+        "other_arrays": rebuilt(fields["other_arrays"], folder),
         "reference": Annotation(tuple(map(Turn._make, turns)), tuple(map(Mark._make, marks))),
         "uem": _intervals(fields["uem"]),
         "speech": _intervals(fields["speech"]),
         "subsets": tuple(fields["subsets"]),
     }
-    return Recording(**{**fields, **rebuilt})
+    return Recording(**{**fields, **converted})
 
 
 def _intervals(rows: list[list[float]] | None) -> Intervals | None:

@@ -9,12 +9,15 @@ from typing import Any
 from sail import intervals, threads
 from sail.dataset import Recording
 from sail.errors import SailError
-from sail.io.audio import Audio, AudioFile, AudioPipe, Excerpt, decoded_seconds, write_audio
+from sail.io.audio import Audio, AudioFile, Excerpt, decoded_seconds, write_audio
+from sail.io.segments import OPEN_END
 
 from ..cache.fingerprints import FileDigests, code_digest
 from ..cache.store import Cache, Stored
 from ..experiment import Experiment
+from .descriptions import parts_of
 from .entries import Corpus, Entry
+from .keys import audio_key
 from .sources import read_corpus
 
 log = logging.getLogger(__name__)
@@ -23,21 +26,19 @@ _SETS = ("train", "dev", "test")
 
 
 class CutAudio(Stored[Audio]):
-    """An excerpt or one channel as a file of its own, which wav.scp can name without a command."""
+    """An excerpt or one channel as a file of its own, so that the rest is not decoded again and again."""
 
     kind, suffix = "audio", ".wav"
 
     def __init__(self, entry: Entry) -> None:
         self.audio = entry.recording.audio
-        span = [self.audio.start, self.audio.end] if isinstance(self.audio, Excerpt) else None
-        channel = _file_of(self.audio).channel
-        super().__init__(entry.audio_key, entry.audio_key, span, channel, code_digest("sail.io.audio"))
+        super().__init__(entry.audio_key, entry.audio_key, code_digest("sail.io.audio"))
 
     def compute(self, cache: Cache) -> Audio:
         return self.audio
 
     def save(self, path: Path, value: Audio) -> None:
-        write_audio(path, value)
+        write_audio(path, value, keep_channels=True)
 
     def load(self, path: Path) -> Audio:
         return AudioFile(path)
@@ -93,14 +94,25 @@ def prepare(
 
 
 def fill_uems(experiment: Experiment) -> None:
-    """A recording with no UEM of its own is scored from its first sample to its last."""
+    """Fill in what needs a recording's length: its UEM if it has none, and the ends of open-ended turns."""
 
-    def with_uem(entry: Entry, duration: Duration) -> Entry:
-        whole = intervals.union([0, round(experiment.store.load(duration), 6)])
-        return replace(entry, recording=replace(entry.recording, uem=whole))
+    def needs_length(recording: Recording) -> bool:
+        return recording.uem is None or any(turn.end == OPEN_END for turn in recording.reference.turns)
 
-    durations = {entry: Duration(entry) for entry in experiment.corpus.entries if entry.recording.uem is None}
-    _complete(experiment, durations, with_uem)
+    def completed(entry: Entry, duration: Duration) -> Entry:
+        recording, seconds = entry.recording, round(experiment.store.load(duration), 6)
+        turns = tuple(
+            turn._replace(end=max(turn.start, seconds)) if turn.end == OPEN_END else turn
+            for turn in recording.reference.turns
+        )
+        uem = intervals.union([0, seconds]) if recording.uem is None else recording.uem
+        reference = replace(recording.reference, turns=turns)
+        return replace(entry, recording=replace(recording, reference=reference, uem=uem))
+
+    durations = {
+        entry: Duration(entry) for entry in experiment.corpus.entries if needs_length(entry.recording)
+    }
+    _complete(experiment, durations, completed)
 
 
 def _complete(
@@ -118,20 +130,13 @@ def _complete(
 def _entry(set_name: str, recording: Recording, files: FileDigests) -> tuple[Entry, str | None]:
     """With the cause, if its audio cannot be read."""
     try:
-        if isinstance(recording.audio, AudioPipe):
-            return Entry(set_name, recording, files.of_command(recording.audio.command)), None
-        path = _file_of(recording.audio).path
-        return Entry(set_name, recording, files.of_file(path), path.stat().st_size), None
+        key, *others = (audio_key(audio, files) for audio in (recording.audio, *recording.other_arrays))
     except SailError as error:
         return Entry(set_name, recording, ""), str(error)
+    size = sum(part.path.stat().st_size for part in parts_of(recording.audio) if isinstance(part, AudioFile))
+    return Entry(set_name, recording, key, size, tuple(others)), None
 
 
 def _needs_cutting(entry: Entry) -> bool:
     audio = entry.recording.audio
     return isinstance(audio, Excerpt) or (isinstance(audio, AudioFile) and audio.channel is not None)
-
-
-def _file_of(audio: Audio) -> AudioFile:
-    file = audio.source if isinstance(audio, Excerpt) else audio
-    assert isinstance(file, AudioFile)
-    return file

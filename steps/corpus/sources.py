@@ -4,6 +4,7 @@ import json
 import logging
 import os
 import pkgutil
+import re
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -11,16 +12,19 @@ from pathlib import Path
 from sail.dataset import Dataset
 from sail.errors import SailError
 from sail.io.audio import AudioFile
+from sail.settings import part_defaults
 
 from ..cache.fingerprints import digest, listing, part_digest, source_digest
 from ..cache.store import DAMAGE, read_json
 from ..experiment import Experiment
 from ..recipe import recipe_folder
+from .descriptions import parts_of
 from .manifest import read_manifest, write_manifest
 
 log = logging.getLogger(__name__)
 
 _REMEMBERED = "corpus_dirs.json"
+_LISTS_AUDIO = re.compile(r"(/wav\.scp|\.jsonl|\.jsonl?\.gz|recordings[^/]*\.json)\Z")  # Kaldi's, or lhotse's
 
 
 def read_corpus(experiment: Experiment) -> Dataset:
@@ -34,9 +38,17 @@ def read_corpus(experiment: Experiment) -> Dataset:
 
     files = listing(folders)
     shipped = [row[:3] for row in listing([recipe_folder(request.corpus)])]  # such as the demo's voices
-    tables = [str(Path.cwd()) for name, *_ in files if Path(name).name == "wav.scp"]  # paths may be relative
-    code = part_digest(part), source_digest(f"{__package__}.manifest")
-    scratch = request.data_folder / "prepared" / digest(code, list(map(str, folders)), files, shipped, tables)
+    named = listing(map(Path, filter(os.path.isdir, map(str, settings.values()))))  # such as sim's responses
+    tables = [str(Path.cwd()) for name, *_ in files if _LISTS_AUDIO.search(name)]  # paths may be relative
+    code = (
+        part_digest(part),
+        [source_digest(f"{__package__}.{name}") for name in ("manifest", "descriptions")],
+    )
+    simulation = {
+        name: values for name, values in part_defaults().items() if name.startswith("sail.simulation")
+    }
+    key = digest(code, simulation, list(map(str, folders)), files, shipped, named, tables)
+    scratch = request.data_folder / "prepared" / key
     manifest = scratch / "manifest.json"
 
     if dataset := _prepared(manifest, bool(tables)):
@@ -54,10 +66,10 @@ def read_corpus(experiment: Experiment) -> Dataset:
 
 
 def _prepared(manifest: Path, has_tables: bool) -> Dataset | None:
-    """The stored one, if it still holds: audio that was made, or that a wav.scp names, can come and go."""
+    """The stored one, if it still holds: audio that was made, or that a table names, can come and go."""
     with suppress(*DAMAGE):
         dataset = read_manifest(manifest)
-        audio = [recording.audio for members in dataset.sets.values() for recording in members]
+        audio = parts_of([recording.audio for members in dataset.sets.values() for recording in members])
         is_there = all(each.path.exists() for each in audio if isinstance(each, AudioFile))
         if is_there and not (dataset.missing and has_tables):
             return dataset
