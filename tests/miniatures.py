@@ -12,7 +12,8 @@ import numpy as np
 import yaml
 from meetings import make_meeting
 
-from sail.io.audio import SAMPLE_RATE
+from sail.io.audio import SAMPLE_RATE, Excerpt, read_channels
+from sail.io.data_dir import read_wav_scp
 from sail.io.rttm import read_rttm
 from sail.io.uem import read_uem
 from sail.steps.cli import main
@@ -31,23 +32,23 @@ def talk(first="A", second="B", shift=0.0):
     return sorted((round(s + shift, 2), round(e + shift, 2), names[who]) for s, e, who in meeting().turns)
 
 
-def _pcm(lead=0):
-    samples = np.append(np.zeros(lead * SAMPLE_RATE), meeting().samples)
+def _pcm(lead=0, delay=0):
+    samples = np.roll(np.append(np.zeros(lead * SAMPLE_RATE), meeting().samples), delay)
     return np.clip(np.rint(samples * 32768), -32768, 32767).astype("<i2")
 
 
 @cache
-def wav(lead=0, channels=1):
-    """The meeting as a WAV file, after `lead` seconds of silence."""
+def wav(lead=0, channels=1, delay=0):
+    """The meeting as a WAV file, after `lead` seconds of silence. A `delay` in samples marks a microphone."""
     with wave.open(file := io.BytesIO(), "wb") as writer:
         writer.setparams((channels, 2, SAMPLE_RATE, 0, "NONE", ""))
-        writer.writeframes(_pcm(lead).repeat(channels).tobytes())
+        writer.writeframes(_pcm(lead, delay).repeat(channels).tobytes())
     return file.getvalue()
 
 
 @cache
-def sphere(lead=0, shorten=False):
-    pcm = _pcm(lead)
+def sphere(lead=0, shorten=False, delay=0):
+    pcm = _pcm(lead, delay)
     coding = "pcm,embedded-shorten-v2.00" if shorten else "pcm"
     header = (
         f"NIST_1A\n   1024\nchannel_count -i 1\nsample_count -i {len(pcm)}\nsample_rate -i {SAMPLE_RATE}\n"
@@ -70,6 +71,16 @@ def _shortened(pcm):
     text = "".join([*bits, rice(quit_, 2)])
     text += "0" * (-len(text) % 32)
     return b"ajkg\x02" + int(text, 2).to_bytes(len(text) // 8)
+
+
+def delays(audio):
+    """The `delay` of each channel's microphone, from -99 to 99, or None for one that is not the meeting."""
+    start = meeting().samples[: 5 * SAMPLE_RATE]
+    found = []
+    for channel in read_channels(Excerpt(audio, 0, 5)):
+        delay = int(np.correlate(channel, start[99:-99]).argmax()) - 99
+        found.append(delay if abs(np.roll(start, delay) - channel)[99:-99].max() < 1e-3 else None)
+    return found
 
 
 def put(folder, files):
@@ -97,6 +108,7 @@ def mrt(name, table=("6", "7"), more=""):
         f'<Channel Name="chan{n}" Mic="{"c2" if n in table else "s1"}" AudioFile="chan{n}.sph"/>'
         for n in "067AB"
     )
+    worn = [n for n in "067AB" if n not in table]
     segments = "".join(
         f'<Segment StartTime="{a}" EndTime="{b}" Participant="{who}">\n'
         f"<Emphasis> {said} </Emphasis></Segment>"
@@ -106,7 +118,8 @@ def mrt(name, table=("6", "7"), more=""):
     return f"""<?xml version="1.0" encoding="iso-8859-1"?>
 <!DOCTYPE Meeting SYSTEM "Meeting1.dtd">
 <Meeting Session="{name}"><Preamble><Channels>{channels}</Channels>
-<Participants><Participant Name="fe001"/><Participant Name="mn002"/><Participant Name="me003"/></Participants>
+<Participants><Participant Name="fe001" Channel="chan{worn[0]}"/>
+<Participant Name="mn002" Channel="chan{worn[1]}"/><Participant Name="me003"/></Participants>
 </Preamble><Transcript StartTime="0.0" EndTime="{SECONDS}.032">
 <Segment StartTime="0.0" EndTime="9.0" Participant="me003"> <VocalSound Description="laugh"/> . </Segment>
 <Segment StartTime="1.0" EndTime="2.0" CloseMic="false">nobody's words</Segment>
@@ -196,6 +209,10 @@ class Run:
 
     def reference(self, part):
         return {name: rounded(found) for name, found in read_rttm(self.data / part / "ref.rttm").items()}
+
+    def audio(self, part):
+        """What wav.scp gives for each recording."""
+        return read_wav_scp(self.data / part / "wav.scp")
 
     def uem(self, part):
         return {name: rows.tolist() for name, rows in read_uem(self.data / part / "all.uem").items()}

@@ -12,7 +12,6 @@ from pathlib import Path
 from sail.dataset import Dataset
 from sail.errors import SailError
 from sail.io.audio import AudioFile
-from sail.settings import part_defaults
 
 from ..cache.fingerprints import digest, listing, part_digest, source_digest
 from ..cache.store import DAMAGE, read_json
@@ -44,10 +43,7 @@ def read_corpus(experiment: Experiment) -> Dataset:
         part_digest(part),
         [source_digest(f"{__package__}.{name}") for name in ("manifest", "descriptions")],
     )
-    simulation = {
-        name: values for name, values in part_defaults().items() if name.startswith("sail.simulation")
-    }
-    key = digest(code, simulation, list(map(str, folders)), files, shipped, named, tables)
+    key = digest(code, list(map(str, folders)), files, shipped, named, tables)
     scratch = request.data_folder / "prepared" / key
     manifest = scratch / "manifest.json"
 

@@ -1,5 +1,17 @@
 import pytest
-from miniatures import Run, ami_annotations, ids, prepare, put, recipe_settings, rounded, rttm, talk, wav
+from miniatures import (
+    Run,
+    ami_annotations,
+    delays,
+    ids,
+    prepare,
+    put,
+    recipe_settings,
+    rounded,
+    rttm,
+    talk,
+    wav,
+)
 
 from sail.errors import SailError
 from sail.io.rttm import read_rttm
@@ -62,5 +74,16 @@ def test_the_wrong_microphone_says_how_to_pick_another(tmp_path):
 def test_all_stages(tmp_path):
     run = Run("ami", [miniature(tmp_path / "ami")], tmp_path / "work")
     assert (run.reference("test"), run.uem("test")) == ({"ES2004a": TALK}, {"ES2004a": [[0, 20]]})
-    assert "dev" in run.row()["tuned_on"]
+    assert "on dev" in run.log
     run.check(missing="ES2004b")
+
+
+def test_the_array_and_the_headsets_are_channels_in_order(tmp_path):
+    files = {audio("ES2004a", f"Array1-0{n}"): wav(delay=n) for n in range(1, 9) if n != 3}
+    files |= {audio(name, f"Headset-{n}"): wav(delay=-n) for name in ("ES2004a", "EN2001a") for n in range(5)}
+    put(tmp_path, files | ami_annotations(["ES2004a", "EN2001a"]))
+    array, headsets = (prepare("ami", tmp_path, mic=mic) for mic in ("Array1", "headsets"))
+    assert delays(array.sets["test"][0].audio) == [1, 2, 4, 5, 6, 7, 8]
+    assert "which are missing: ES2004a.Array1-03.wav." in array.notes[1]
+    assert delays(headsets.sets["test"][0].audio) == [0, -1, -2, -3]
+    assert delays(headsets.sets["train"][0].audio) == [0, -1, -2, -3, -4]

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from miniatures import Run, chime_json, ids, prepare, put, rounded, talk, wav
+from miniatures import Run, chime_json, delays, ids, prepare, put, rounded, talk, wav
 
 from sail import turns
 from sail.errors import SailError
@@ -27,6 +27,49 @@ def test_chime5_takes_the_clock_of_the_device(tmp_path, mic, file, lag):
     (recording,) = dataset.sets["test"]
     assert (recording.audio.path.name, rounded(recording)) == (f"S01_{file}.wav", talk("P05", "P06", lag))
     assert dataset.notes[0].startswith("CHiME-5")
+
+
+def arrays(folder, clocks):
+    """Two arrays. On CHiME-5's clocks, U01 hears everything 2 s later than U06."""
+    leads = {"U06": 0, "U01": 2 if clocks else 0}
+    files = {
+        f"S01_{name}.CH{n}.wav": wav(leads[name], delay=n + 10 * int(name[-1]))
+        for name in leads
+        for n in (1, 2, 3, 4)
+    }
+    return put(folder, files | {"S01.json": chime_json("S01", leads if clocks else None)})
+
+
+@pytest.mark.parametrize("clocks", [True, False], ids=["CHiME-5", "CHiME-6"])
+def test_each_array_is_on_the_clock_of_the_reference(tmp_path, clocks):
+    (recording,) = prepare("chime5", arrays(tmp_path, clocks), mic="arrays").sets["test"]
+    assert [*map(delays, (recording.audio, *recording.other_arrays))] == [[61, 62, 63, 64], [11, 12, 13, 14]]
+    assert rounded(recording) == talk("P05", "P06")
+    (alone,) = prepare("chime5", tmp_path, mic="u01.ALL").sets["test"]
+    assert (len(alone.audio.sources), alone.other_arrays) == (4, ())
+    assert rounded(alone) == talk("P05", "P06", 2 if clocks else 0)
+
+
+def test_only_arrays_that_are_in_step_are_one_recording(tmp_path):
+    (recording,) = prepare("chime5", arrays(tmp_path / "6", False), mic="all").sets["test"]
+    assert (delays(recording.audio), recording.other_arrays) == ([61, 62, 63, 64, 11, 12, 13, 14], ())
+    with pytest.raises(SailError, match=r"not in step: use corpus\.mic=arrays"):
+        prepare("chime5", arrays(tmp_path / "5", True), mic="all")
+
+
+def test_an_array_that_loses_time_is_followed_and_one_wrong_time_is_not(tmp_path):
+    lags = [1, 1, 9, 1, 1.01, 0.5, 0.5, 0.5]
+    times = [{"U06": 10 * number, "U01": 10 * number + lag} for number, lag in enumerate(lags)]
+    said = [
+        {"speaker": "P05", "start_time": at, "end_time": {k: t + 1 for k, t in at.items()}}
+        for at in times[1:]
+    ]
+    said.insert(
+        0, {"speaker": "P05", "start_time": {"U06": "1", "U01": "2"}, "end_time": {"U06": "2", "U01": "3"}}
+    )
+    put(arrays(tmp_path, True), {"S01.json": json.dumps(said)})
+    (recording,) = prepare("chime5", tmp_path, mic="arrays").sets["test"]
+    assert recording.other_arrays[0].steps == ((0, 1), (45, 0.5))
 
 
 def test_redactions_and_utterances_without_the_devices_time_are_not_scored(tmp_path):

@@ -142,6 +142,41 @@ def test_segments_are_a_reference_only_if_utt2spk_names_people(tmp_path):
         prepared(tmp_path, {**files, "utt2spk": "u1 a\nu2 a\n"})
 
 
+def test_the_channel_of_segments_picks_the_audio_unless_they_differ(tmp_path):
+    segments = "u1 a 0 1 1\nu2 a 2 3 1\nu3 b 0 1 0\nu4 b 2 3 1\nu5 c 0 1 0\n"
+    files = {"a.wav": "", "wav.scp": "a a.wav\nb a.wav\nc cat |\n", "segments": segments}
+    dataset = prepared(tmp_path, files | {"rttm": rttm("a") + rttm("b") + rttm("c")})
+    assert [each.audio.channel for each in dataset.sets["test"]] == [1, None, 0]
+
+
+def test_files_that_share_a_reference_are_its_microphones(tmp_path):
+    stems = [
+        "a.CH10",
+        "a.CH2",
+        "b/ann",
+        "b/bo",
+        "c_d_left",
+        "c_d_right",
+        "e",
+        "e_copy",
+        "e_old",
+        "f_part1",
+        "f_part2",
+    ]
+    stems += ["g_1", "g_2"]
+    files = {f"{stem}.wav": "" for stem in stems} | {"a.rttm": rttm("a"), "b/b.rttm": rttm("meeting")}
+    files |= {"all.rttm": rttm("c_d") + rttm("e") + rttm("f"), "g.rttm": rttm("g_1") + rttm("g_2")}
+    dataset = prepared(tmp_path, files)
+    found = {each.id: getattr(each.audio, "sources", [each.audio]) for each in dataset.sets["test"]}
+    assert {name: [file.path.stem for file in sources] for name, sources in found.items()} == {
+        **{"a": ["a.CH2", "a.CH10"], "b": ["ann", "bo"], "c_d": ["c_d_left", "c_d_right"]},
+        **{"e": ["e"], "g_1": ["g_1"], "g_2": ["g_2"]},
+    }
+    missing = sorted(line.split()[1] for line in dataset.missing)
+    assert missing == ["e_copy:", "e_old:", "f:", "f_part1:", "f_part2:"]
+    assert "test: a.CH2.wav, a.CH10.wav are the microphones of a." in dataset.notes
+
+
 def test_given_speech_comes_from_segments_a_label_file_or_the_reference(tmp_path):
     files = {"train/wav.scp": "a cat |\n", "train/segments": "u a 0 1\n", "train/ref.rttm": rttm("a")}
     files |= {

@@ -1,5 +1,5 @@
 import pytest
-from miniatures import Run, ids, lab, meeting, prepare, put, rounded, rttm, talk
+from miniatures import Run, chime_json, delays, ids, lab, meeting, prepare, put, rounded, rttm, talk, wav
 
 from sail import intervals
 from sail.errors import SailError
@@ -124,6 +124,37 @@ def test_the_set_is_not_guessed_from_folders_above_the_corpus(tmp_path):
     recordings(tmp_path / "dev/dihard/data", ["DH_0001"])
     with pytest.raises(SailError, match="cannot tell whether DH_0001 is of the dev or the eval set"):
         prepare("dihard", tmp_path / "dev/dihard")
+
+
+def test_the_multichannel_track_takes_chime5s_arrays(tmp_path):
+    labels = second(tmp_path / "dh")
+    for package, name in (
+        ("LDC2021S10", "S02_U01"),
+        ("dihard_2_eval", "S01_U02"),
+        ("dihard_2_eval", "S01_U04"),
+    ):
+        files = {
+            f"rttm/{name}.rttm": rttm(name, talk()),
+            f"sad/{name}.lab": lab(talk()),
+            f"uem/{name}.uem": uem(name),
+        }
+        put(labels / package / "data/multichannel", files)
+    for stranger in ("rttm/S02_U01.rttm", "uem/all.uem"):
+        (labels / "dihard_2_eval/data/multichannel" / stranger).unlink()
+    arrays = ("dev/S02_U01", "eval/S01_U02")
+    chime = put(
+        tmp_path / "CHiME5/audio",
+        {f"{name}.CH{n}.wav": wav(delay=n) for name in arrays for n in (1, 2, 3, 4)},
+    )
+    run = Run(
+        "dihard", [labels, chime], tmp_path / "work", "corpus.multichannel=true", "corpus.given_speech=true"
+    )
+    assert (run.uem("dev"), run.uem("test")) == ({"S02_U01": REGIONS}, {"S01_U02": REGIONS})
+    assert delays(run.audio("test")["S01_U02"]) == [1, 2, 3, 4]
+    assert "track 3" in run.report
+    run.check(missing="S01_U04")
+    with pytest.raises(SailError, match="S02 is CHiME-6"):
+        prepare("dihard", labels, put(chime, {"S02.json": chime_json("S02")}), multichannel=True)
 
 
 def test_third_edition_through_all_stages_with_given_speech(tmp_path):

@@ -2,16 +2,17 @@
 
 import hashlib
 import io
+import tarfile
 import threading
 import urllib.request
 import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
-from miniatures import Run, ami_annotations, ids, mrt, prepare, put, sphere, wav
+from miniatures import Run, ami_annotations, chime_json, delays, ids, mrt, prepare, put, sphere, wav
 
 from sail.errors import OutputError, SailError
-from sail.local import ami, download, icsi
+from sail.local import ami, chime5, download, icsi
 from sail.local.download import Mirror
 
 
@@ -112,7 +113,7 @@ def test_ctrl_c_after_the_last_byte_loses_nothing(server, tmp_path, monkeypatch)
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(download, "_fault", stop)
+        patch.setattr("pathlib.Path.rename", stop)
         fetch(server, tmp_path)
     assert not visible(tmp_path)
     fetch(server, tmp_path)
@@ -207,3 +208,49 @@ def test_ami_from_download_through_all_stages(server, tmp_path):
     run = Run("ami", [], tmp_path, "--download", f"corpus.base_url={server.url}", "corpus.sets.train=[]")
     assert ([*run.reference("dev")], [*run.reference("test")]) == (["ES2011a"], ["ES2004a"])
     run.check(missing="ES2004b")
+
+
+def test_amis_array_from_download_through_all_stages(server, tmp_path):
+    serve_ami(server, "Mix-Headset")
+    folder = "AMICorpusMirror/amicorpus/ES2004a/audio"
+    server.files |= {f"{folder}/ES2004a.Array1-0{n}.wav": wav(delay=n) for n in range(1, 9)}
+    sets = ("corpus.sets.train=[]", "corpus.sets.dev=[]", "corpus.sets.test=[ES2004a,ES2004b]")
+    run = Run("ami", [], tmp_path, "--download", f"corpus.base_url={server.url}", "corpus.mic=Array1", *sets)
+    assert delays(run.audio("test")["ES2004a"]) == [1, 2, 3, 4, 5, 6, 7, 8]
+    run.check(missing="ES2004b")
+
+
+@pytest.mark.parametrize(("mic", "channels"), [("tables", "AB"), ("headsets", "06")])
+def test_icsis_microphones(server, tmp_path, mic, channels):
+    transcripts = zipped({"transcripts/Btr001.mrt": mrt("Btr001", "AB")})
+    server.files["ICSICorpusAnnotations/ICSI_original_transcripts.zip"] = transcripts
+    server.files |= {f"ICSIsignals/SPH/Btr001/chan{n}.sph": sphere() for n in "067AB"}
+    icsi.download(tmp_path, sets={"test": ["Btr001"]}, mic=mic, base_url=server.url)
+    assert sorted(file.stem for file in tmp_path.rglob("*.sph")) == [f"chan{n}" for n in channels]
+
+
+def tarred(files):
+    with tarfile.open(fileobj=(content := io.BytesIO()), mode="w:gz", compresslevel=0) as archive:
+        for name, data in files.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(data)
+            archive.addfile(member, io.BytesIO(data))
+    return content.getvalue()
+
+
+def test_chime6_fetches_the_archives_of_its_sets(server, tmp_path):
+    audio = {f"CHiME6_eval/CHiME6/audio/eval/S01_U06.CH{n}.wav": wav(delay=n) for n in (1, 2, 3, 4)}
+    server.files["CHiME6_eval.tar.gz"] = tarred(audio)
+    transcripts = {"transcriptions/eval/S01.json": chime_json("S01").encode()}
+    server.files["CHiME6_transcriptions.tar.gz"] = tarred(transcripts)
+    chime5.download(tmp_path, sets={"test": ["S01"]}, base_url=server.url)
+    assert delays(prepare("chime5", tmp_path, mic="U06.all").sets["test"][0].audio) == [1, 2, 3, 4]
+
+
+def test_a_damaged_tar_archive_is_not_unpacked(server, tmp_path):
+    whole = tarred({"a.json": b"some words"})
+    for number, content in enumerate((whole[:-4], whole.replace(b"some", b"same"))):
+        server.files["x.tar.gz"], folder = content, tmp_path / str(number)
+        with pytest.raises(SailError, match=r"x\.tar\.gz: .*damaged"), Mirror(server.url, folder) as mirror:
+            mirror.unpack("x.tar.gz")
+        assert not list(folder.rglob("a.json"))

@@ -2,7 +2,20 @@ import csv
 
 import numpy as np
 import pytest
-from miniatures import Run, ids, meeting, mrt, prepare, put, recipe_settings, rounded, sphere, talk, wav
+from miniatures import (
+    Run,
+    delays,
+    ids,
+    meeting,
+    mrt,
+    prepare,
+    put,
+    recipe_settings,
+    rounded,
+    sphere,
+    talk,
+    wav,
+)
 
 from sail import intervals, turns
 from sail.errors import SailError
@@ -49,6 +62,22 @@ def test_the_table_microphone_comes_from_the_real_preambles(shared, tmp_path):
     dataset = prepare("icsi", tmp_path, shared / "data/formats/icsi")
     picked = {recording.id: recording.audio.path.stem for recording in dataset.sets["train"]}
     assert picked == {"Bdb001": "chan6", "Bsr001": "chan6", "Btr001": "chanA"}
+
+
+def test_the_real_preambles_give_the_table_and_the_worn_microphones(shared, tmp_path):
+    put(tmp_path, {f"{name}/chan{n:X}.sph": b"" for name in ("Btr001", "Bro003") for n in range(16)})
+    for mic, expected in (("tables", ["67EF", "ABCD"]), ("headsets", ["0123489", "023679"])):
+        found = prepare("icsi", tmp_path, shared / "data/formats/icsi", mic=mic).sets["train"]
+        assert ["".join(file.path.stem[-1] for file in each.audio.sources) for each in found] == expected
+
+
+@pytest.mark.parametrize(("mic", "channels"), [("tables", [6, 7]), ("headsets", [0, 10])])
+def test_several_microphones_through_all_stages(tmp_path, mic, channels):
+    files = {f"bmr013/chan{n:x}.sph": sphere(delay=n) for n in (0, 6, 7, 10, 11)}
+    folder = put(tmp_path / "icsi", files | {"Bmr013.mrt": mrt("Bmr013")})
+    run = Run("icsi", [folder], tmp_path / "work", f"corpus.mic={mic}")
+    assert delays(run.audio("test")["Bmr013"]) == channels
+    run.check(missing="Bmr018")
 
 
 def test_ldc_release_in_lower_case_and_shorten(tmp_path):

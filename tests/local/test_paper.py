@@ -3,6 +3,7 @@
 import pytest
 from miniatures import (
     Run,
+    delays,
     ids,
     meeting,
     mrt,
@@ -78,6 +79,15 @@ def test_an_rt_excerpt_is_cut_from_the_microphone_that_the_uem_names(tmp_path):
     assert "from 5.000 s" in dataset.notes[0]
     (chosen,) = prepare("nist", tmp_path, audio="*_d01_*", reference="*.stm").sets["test"]
     assert (chosen.audio.source.path.name, rounded(chosen)) == (f"{RT}_d01_NONE.sph", [(0, 20, "A")])
+
+
+def test_the_distant_microphones_together_through_all_stages(tmp_path):
+    folder = put(evaluation(tmp_path / "rt"), {f"audio/{RT}/{RT}_d01_NONE.sph": sphere(lead=5, delay=3)})
+    run = Run("nist", [folder], tmp_path / "work", "corpus.together=true")
+    assert delays(run.audio("test")[RT]) == [3, 0]
+    run.check(missing=f"{RT}_d01_NONE.sph + {RT}_d05_NONE.sph from 5.000 s")
+    (named,) = prepare("nist", folder, together=True, audio="*_[dh]01_*").sets["test"]
+    assert [file.path.stem[-6:] for file in named.audio.source.sources] == ["1_NONE", "_h01_A"]
 
 
 def test_an_rt_set_stays_whole(tmp_path):

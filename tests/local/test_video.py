@@ -4,11 +4,11 @@ import io
 
 import av
 import pytest
-from miniatures import Run, ids, lab, prepare, put, rounded, rttm, talk, wav
+from miniatures import Run, ids, lab, meeting, prepare, put, rounded, rttm, talk, wav
 
 from sail import intervals
 from sail.errors import SailError
-from sail.io.audio import decoded_seconds
+from sail.io.audio import AudioFile, decoded_seconds, read_samples
 from sail.io.rttm import read_rttm
 from sail.io.uem import read_uem
 
@@ -17,13 +17,14 @@ FIRST, LAST = talk()[0][0], max(end for _, end, _ in talk())
 CLIP = talk(shift=-FIRST)
 
 
-def film():
-    """A Matroska file whose sound track, after a picture track, has the meeting from second 7."""
+def film(late=0):
+    """A Matroska file whose sound track, after a picture track, has the meeting from its second 7."""
     with av.open(io.BytesIO(wav(lead=7))) as source, av.open(file := io.BytesIO(), "w", "matroska") as out:
         picture = out.add_stream("ffv1", 1, width=16, height=16)
         sound = out.add_stream("pcm_s16le", 16000, layout="mono")
         out.mux(picture.encode(av.VideoFrame(16, 16, "yuv420p")))
         for frame in source.decode(audio=0):
+            frame.pts += late * 16000
             out.mux(sound.encode(frame))
     return file.getvalue()
 
@@ -53,6 +54,14 @@ def test_clips_are_cut_from_films_but_waves_are_not_cut_again(tmp_path):
     assert (cut.audio.start, decoded_seconds(cut.audio)) == pytest.approx((7 + FIRST, LAST - FIRST))
     assert wave.speech == pytest.approx(intervals.union([turn[:2] for turn in CLIP]))
     assert "This copy has 0 of the 243 recordings of the published train set." in dataset.notes
+
+
+def test_a_film_is_read_as_ffmpeg_extracts_it_whatever_its_timestamps(tmp_path):
+    put(ava(tmp_path), {f"videos/{FILM}.mkv": film(late=4)})
+    (clip,) = prepare("ava_avd", tmp_path).sets["test"]
+    spoken = meeting().samples[round(FIRST * 16000) : round(LAST * 16000)]
+    assert abs(read_samples(clip.audio) - spoken).max() < 1e-4
+    assert decoded_seconds(AudioFile(clip.audio.source.path)) == pytest.approx(4 + 7 + 20, abs=0.01)
 
 
 def test_real_clips_start_at_the_official_offsets(shared, tmp_path):
