@@ -3,6 +3,7 @@ defaults:
   - protocol: forgiving
   - tune: grid
   - launcher: local
+  - adapt: none
   - _self_
 
 task: sail.steps.diarization.task.Diarization

@@ -11,7 +11,7 @@ from sail.system_files import choices
 
 Recipe = dict[str, Any]
 
-_GROUPS = ("protocol", "tune", "launcher")
+_GROUPS = ("protocol", "tune", "launcher", "adapt")
 _NOT_SETTINGS = ("_target_", "task", "download", "paper_table_variants")  # code and structure
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from sail.errors import SailError
 from sail.scoring.md_eval import find_md_eval
 
+from ..adaptation.stage import Adaptation
 from ..cache import features
 from ..corpus import prepare
 from ..corpus.data_dirs import write_data_dirs
@@ -27,6 +28,7 @@ class Diarization:
         self._folders = {f"{run.name}/" for run in self.runs}
         self._seconds: dict[Entry, float] = {}  # of each recording, from stage 1 on
         check_recipe(experiment)
+        self.adaptation = Adaptation(experiment, self.runs) if experiment.recipe["adapt"] else None
 
     def stages(self) -> list[Stage]:
         return [
@@ -41,6 +43,8 @@ class Diarization:
 
     def prepare(self) -> None:
         prepare_corpus(self.experiment)
+        if self.adaptation:
+            self.adaptation.prepare()
         write_data_dirs(self.experiment)
         for run in self.runs:
             if isinstance(run.system, RttmFiles):
@@ -48,6 +52,8 @@ class Diarization:
 
     def features(self) -> None:
         experiment = self.experiment
+        if self.adaptation:
+            self.adaptation.train(self.runs)
         self._seconds = extract.extract(experiment, self.runs)
         write_data_dirs(experiment)  # without what could not be decoded
         front_ends = {run: each for run, each in extract.front_ends_of(self.runs).items() if run.is_main}
@@ -103,7 +109,8 @@ def check_recipe(experiment: Experiment) -> None:
 
 def prepare_corpus(experiment: Experiment) -> None:
     def unused(sets: Collection[str]) -> list[str]:
-        return ["train"] if tune.tuning_set(experiment.recipe, sets) == "dev" else []
+        recipe = experiment.recipe
+        return ["train"] if tune.tuning_set(recipe, sets) == "dev" and not recipe["adapt"] else []
 
     prepare.prepare(experiment, unused)
     prepare.fill_uems(experiment)

@@ -74,6 +74,8 @@ class Batches:
         name = json.dumps(settings, sort_keys=True)
         if name not in self._experiments:
             experiment = Experiment(self.workspace, load_recipe(self.workspace.request.corpus, settings))
+            if experiment.recipe["adapt"]:
+                raise SailError("a sweep cannot adapt; adapt with `sail run`, then pass --segmentation-model")
             check_recipe(experiment)
             prepare_corpus(experiment)
             self._experiments[name] = experiment

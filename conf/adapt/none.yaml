@@ -1,0 +1,2 @@
+# The segmentation network is used as it is.
+{}

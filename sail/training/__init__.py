@@ -1,0 +1,1 @@
+"""Fine-tuning the segmentation network on labelled recordings. It needs PyTorch, the extra `adapt`."""
