@@ -4,6 +4,7 @@ import hashlib
 import logging
 import os
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from sail.errors import OutputError
@@ -45,7 +46,12 @@ def stamp(path: Path) -> tuple[int, ...]:
 
 def sha256(path: Path) -> str:
     """Of a file, which is read again only when its stamp has changed."""
-    name = f"{key(path.resolve(), stamp(path))}.sha256"
+    return _sha256(path.resolve(), stamp(path))
+
+
+@lru_cache
+def _sha256(path: Path, stamp: tuple[int, ...]) -> str:
+    name = f"{key(path, stamp)}.sha256"
     if known := recall(name):
         return known.decode(errors="replace")
     with path.open("rb") as file:

@@ -14,7 +14,11 @@ from sail.errors import SailError
 
 # Before it, AveragePool divides a short last window by the whole kernel, which changes CAM++'s vectors.
 _OLDEST_VERSION = (1, 29)
-_PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
+_PROVIDERS: dict[str, tuple[str, dict[str, str]]] = {
+    "cpu": ("CPUExecutionProvider", {}),
+    # By default, cuDNN would time all its algorithms again for each length of input.
+    "cuda": ("CUDAExecutionProvider", {"cudnn_conv_algo_search": "HEURISTIC"}),
+}
 
 
 class ModelError(Exception):
@@ -30,9 +34,11 @@ class Engine:
         if tuple(map(int, onnxruntime.__version__.split(".")[:2])) < _OLDEST_VERSION:
             wanted = ".".join(map(str, _OLDEST_VERSION))
             raise SailError(f"onnxruntime {onnxruntime.__version__} is too old; install {wanted} or later")
-        provider = _PROVIDERS[device]
+        provider, choices = _PROVIDERS[device]
         if provider not in onnxruntime.get_available_providers():
             raise _no_cuda("this onnxruntime has no CUDA provider")
+        if device == "cuda":
+            onnxruntime.preload_dlls()  # finds CUDA and cuDNN where pip put them
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
@@ -40,7 +46,9 @@ class Engine:
         options.enable_mem_pattern = False  # it would keep a plan for every length of input
         with _reported("onnxruntime cannot load it"):
             # Its fallback would move to the CPU in silence, and swallow what a signal handler raises.
-            self._session = onnxruntime.InferenceSession(model, options, [provider], enable_fallback=0)
+            self._session = onnxruntime.InferenceSession(
+                model, options, [provider], [choices], enable_fallback=0
+            )
         if provider not in self._session.get_providers():
             raise _no_cuda("onnxruntime could not start its CUDA provider")
 

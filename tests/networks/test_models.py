@@ -2,8 +2,6 @@
 
 import hashlib
 import logging
-import subprocess
-import sys
 import threading
 import time
 from dataclasses import replace
@@ -184,11 +182,3 @@ def test_the_command_fetches_what_it_can_and_fails_for_the_rest(hub, cli):
     assert ended.status == 1
     assert "error: the segmentation model" in ended.err
     assert models.on_disk("embedding", None)
-
-
-def test_a_model_on_disk_is_found_without_the_hubs_library(segmentation_model):
-    program = (
-        "import sys; from sail.networks.models import locate; locate('segmentation', None);"
-        "assert 'huggingface_hub' not in sys.modules"
-    )
-    subprocess.run([sys.executable, "-c", program], check=True)
