@@ -4,6 +4,7 @@ import re
 
 # Controls, line ends, marks that turn the direction of the text after them, and bytes that are not UTF-8.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def printable(text: str) -> str:
@@ -40,3 +41,9 @@ def time_ticks(seconds: float, most: int) -> range:
     steps = (1, 5, 10, 30, 60, 300, 600, 1800, 3600)
     hours = 3600 * (int(seconds / most) // 3600 + 1)
     return range(0, int(seconds) + 1, next((step for step in steps if seconds <= most * step), hours))
+
+
+def spreadsheet_text(text: str) -> str:
+    """A cell that a spreadsheet would run as a formula gets a quote in front."""
+    is_negative_number = text.startswith("-") and text[1:].replace(".", "", 1).isdecimal()
+    return f"'{text}" if text.startswith(_FORMULA_STARTS) and not is_negative_number else text

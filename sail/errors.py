@@ -7,3 +7,7 @@ class SailError(Exception):
 
 class OutputError(SailError):
     """A result could not be written. Unlike one bad recording, this ends a batch: the rest would fail too."""
+
+
+class Cancelled(SailError):
+    """A progress callback returned False."""

@@ -1,0 +1,77 @@
+"""Writing a result without harm to a file that has its name.
+
+Only the bytes can tell our own output from a reference, or from a result that somebody has corrected. So each
+folder that we write into has a ledger: a line with the SHA-256 and the name of every file that we wrote.
+"""
+
+import hashlib
+import logging
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+from urllib.parse import quote
+
+from sail.errors import OutputError, SailError
+from sail.io.atomic import atomic_file, set_aside
+
+log = logging.getLogger(__name__)
+
+LEDGER = ".sail-written"
+
+
+def write_result(path: Path, content: IO[bytes], overwrite: bool = False) -> None:
+    """Our own earlier result is kept as `name.~1~`. Any other file stays where it is, and is an error."""
+    new = _digest(content)
+    try:
+        if os.path.lexists(path) and not path.is_file():
+            raise SailError(
+                f"cannot write {path}: it is {'a folder' if path.is_dir() else 'not a plain file'}"
+            )
+        old = None
+        if not overwrite and path.exists() and path.stat().st_size:  # an empty file is only a name
+            with path.open("rb") as file:
+                old = _digest(file)
+        known = _digests(path) if old else []
+        if old not in (None, new, *known):
+            raise SailError(_in_the_way(path, was_ours=bool(known)))
+        if not overwrite and new not in known:  # first, so that a crash leaves no stranger
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with (path.parent / LEDGER).open("a") as ledger:  # appending is safe beside other processes
+                ledger.write(f"{new} {_key(path)}\n")
+        if old == new:
+            return
+        with atomic_file(path) as file:
+            content.seek(0)
+            shutil.copyfileobj(content, file)
+            if old:
+                log.info(f"the earlier {path} is kept as {set_aside(path).name}")
+    except OSError as error:
+        raise OutputError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+def was_written(path: Path) -> bool:
+    """Whether we ever wrote a file of this name."""
+    return bool(_digests(path))
+
+
+def _in_the_way(path: Path, was_ours: bool) -> str:
+    cause = "it has been edited since SAIL wrote it" if was_ours else "SAIL has no record of writing it"
+    return f"{path} is in the way, and stays as it is: {cause}. Move or delete it, or choose another --out"
+
+
+def _digests(path: Path) -> list[str]:
+    with suppress(FileNotFoundError):
+        lines, ending = (path.parent / LEDGER).read_text(errors="replace").splitlines(), f" {_key(path)}"
+        return [line.removesuffix(ending) for line in lines if line.endswith(ending)]
+    return []
+
+
+def _key(path: Path) -> str:
+    return quote(os.fsencode(path.name))
+
+
+def _digest(content: IO[bytes]) -> str:
+    content.seek(0)
+    return hashlib.file_digest(content, "sha256").hexdigest()  # type: ignore[arg-type]
