@@ -14,9 +14,9 @@ from sail.dataset import CLASSIFIED_SET, PLOTTED_SET, Dataset, Recording
 from sail.errors import SailError
 from sail.io.audio import AudioFile
 from sail.io.ids import distinct_names
+from sail.io.suffixes import is_audio
 
 from . import settings
-from .files import is_audio
 from .inventory import listing
 from .sheets import folded
 

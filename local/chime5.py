@@ -15,14 +15,15 @@ from sail.dataset import Dataset, Recording
 from sail.errors import SailError
 from sail.io.audio import Audio, AudioFile
 from sail.io.rttm import read_rttm
+from sail.io.suffixes import is_audio
 from sail.spatial.alignment import Microphones
-from sail.spatial.clocks import Retimed
+from sail.spatial.retiming import Retimed
 from sail.turns import Annotation
 
 from . import settings
 from .chime_transcripts import Transcript, edition_of, read_transcript, transcript_file
 from .download import Mirror
-from .files import FileIndex, is_audio, only_audio
+from .files import FileIndex, only_audio
 from .inventory import Missing, listing, required, take_stock, with_notes
 from .microphones import MicrophoneFinder
 from .references import References

@@ -20,12 +20,13 @@ from sail.io.ids import distinct_ids, distinct_names, safe_id
 from sail.io.labels import read_lab
 from sail.io.rttm import read_rttm
 from sail.io.stm import read_stm
+from sail.io.suffixes import is_audio
 from sail.io.uem import read_uem
 from sail.spatial.alignment import Microphones
 from sail.turns import Annotation
 
 from . import lhotse
-from .files import FileIndex, is_audio, one_format_each
+from .files import FileIndex, one_format_each
 from .grouping import microphone_groups
 from .inventory import listing
 from .pairing import Entry, Labels

@@ -23,13 +23,14 @@ from sail.intervals import Intervals
 from sail.io.audio import Audio, AudioFile
 from sail.io.ids import safe_id
 from sail.io.labels import read_lab
+from sail.io.suffixes import is_audio
 from sail.io.text import read_lines
 from sail.io.uem import read_uem
 
 from . import settings
 from .chime5 import array_stems
 from .chime_transcripts import edition_of
-from .files import FileIndex, is_audio, only, only_audio
+from .files import FileIndex, only, only_audio
 from .inventory import Missing, listing, size_notes, take_stock, with_notes
 from .microphones import MicrophoneFinder
 from .references import own_reference

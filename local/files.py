@@ -8,13 +8,8 @@ from pathlib import Path
 
 from sail.errors import SailError
 from sail.io.folders import files_below
+from sail.io.suffixes import AUDIO_SUFFIXES, is_audio
 
-# Best first: where a recording is there in two formats, a lossless one is taken.
-AUDIO_SUFFIXES = (
-    *(".wav", ".flac", ".sph", ".w64", ".aiff", ".aif", ".au", ".caf"),
-    *(".opus", ".ogg", ".oga", ".m4a", ".mp3", ".aac", ".wma", ".amr"),
-    *(".mka", ".mkv", ".mp4", ".webm", ".mov", ".avi"),
-)
 _ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".gz", ".bz2", ".xz", ".7z")
 
 
@@ -62,10 +57,6 @@ class FileIndex:
         message = f"looked for {what} under {' and '.join(map(str, self.folders))}, and found none"
         packed = [file.name for file in self.files if file.suffix.casefold() in _ARCHIVE_SUFFIXES]
         return SailError(f"{message}; archives such as {packed[0]} are not read" if packed else message)
-
-
-def is_audio(path: Path) -> bool:
-    return path.suffix.casefold() in AUDIO_SUFFIXES
 
 
 def one_format_each(files: Sequence[Path]) -> list[Path]:

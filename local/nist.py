@@ -14,13 +14,14 @@ from pathlib import Path
 from sail.dataset import Dataset, Recording
 from sail.errors import SailError
 from sail.io.audio import Audio
+from sail.io.suffixes import is_audio
 from sail.io.text import read_lines
 from sail.scoring.regions import default_region
 from sail.spatial.alignment import Microphones
 from sail.turns import Annotation, Turn, merged
 
 from . import settings
-from .files import FileIndex, is_audio, only_audio
+from .files import FileIndex, only_audio
 from .inventory import Missing, listing, take_stock, with_notes
 from .microphones import in_step
 from .references import References, Regions, excerpt, read_reference

@@ -13,9 +13,8 @@ from sail.errors import SailError
 from sail.intervals import Intervals
 from sail.io.audio import Audio
 from sail.io.ids import safe_id
+from sail.io.suffixes import is_audio
 from sail.turns import Annotation
-
-from .files import is_audio
 
 Label = TypeVar("Label", Annotation, Intervals)
 

@@ -3,7 +3,7 @@ import pytest
 
 from sail.errors import SailError
 from sail.io.audio import SAMPLE_RATE, AudioArray, read_channels
-from sail.spatial.clocks import Retimed
+from sail.spatial.retiming import Retimed
 
 TIMES = np.arange(30 * SAMPLE_RATE, dtype=np.float32) / SAMPLE_RATE
 RAMPS = AudioArray(np.stack([TIMES + 1, TIMES + 2]))
