@@ -19,6 +19,9 @@ num_speakers: null
 min_speakers: null
 max_speakers: null
 
+# With several channels, systems that take one hear their delay-and-sum, and not their mean.
+beamform: false
+
 # Also write the SAIL paper's Tables I to V and Figure 2, and run the further rows that they need.
 paper_tables: false
 paper_table_variants:

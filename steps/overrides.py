@@ -60,4 +60,4 @@ def written(value: Any) -> str:
 
 
 def _is_of_systems(key: str) -> bool:
-    return key.partition(".")[0] in ("system", "features")
+    return key.partition(".")[0] in ("system", "features", "device", "optimise")

@@ -2,9 +2,11 @@
 
 import logging
 from dataclasses import replace
+from typing import Any
 
 from ..cache import features
-from ..cache.features import FrontEnd, StoredFeatures
+from ..cache.features import StoredFeatures
+from ..cache.store import Stored
 from ..corpus.entries import Entry
 from ..corpus.prepare import Duration
 from ..experiment import Experiment
@@ -19,18 +21,13 @@ _MOST_NAMED = 10  # recordings in a warning; the results name all
 
 def extract(experiment: Experiment, runs: list[Run]) -> dict[Entry, float]:
     """Gives each recording's seconds. One that cannot be decoded is named and left out from here on."""
-    front_ends = list(front_ends_of(runs).values())
-    seconds = _extract_features(experiment, front_ends) if front_ends else _decode(experiment)
+    seconds = _extract_features(experiment, runs) if cascades(runs) else _decode(experiment)
     entries = experiment.corpus.entries
-    obtain(
-        experiment,
-        {
-            run: [
-                each for entry in entries for each in run.system.extracted(entry) if each.kind != "features"
-            ]
-            for run in live(runs)
-        },
-    )
+    others = {
+        run: [each for entry in entries for each in run.system.extracted(entry) if not _is_features(each)]
+        for run in live(runs)
+    }
+    obtain(experiment, others)
     notes = [*_cut_audio(seconds), *(note for run in live(runs) for note in _gaps(experiment, run))]
     known = experiment.corpus.notes
     experiment.corpus = replace(
@@ -39,14 +36,39 @@ def extract(experiment: Experiment, runs: list[Run]) -> dict[Entry, float]:
     return seconds
 
 
-def front_ends_of(runs: list[Run]) -> dict[Run, FrontEnd]:
-    return {run: run.system.front_end for run in live(runs) if isinstance(run.system, CascadeSystem)}
+def write_feature_tables(experiment: Experiment, runs: list[Run]) -> None:
+    """Each cascade's feats.scp. The data directories get the first one's, of the audio in their wav.scp."""
+    main = {run: system for run, system in cascades(runs).items() if run.is_main}
+    for system in list(cascades(runs).values())[:1]:
+        features.write_feature_tables(experiment, system.front_end)
+    for run, system in main.items():
+        for name, entries in experiment.corpus.sets.items():
+            heard = [system.arrays(entry)[0] for entry in entries]
+            scp = features.feats_scp(experiment.store, heard, system.front_end)
+            experiment.exp.write(run.file(f"{name}/feats", ".scp"), scp)
 
 
-def _extract_features(experiment: Experiment, front_ends: list[FrontEnd]) -> dict[Entry, float]:
-    features.extract(experiment, front_ends)
-    entries, store = experiment.corpus.entries, experiment.store
-    return {entry: StoredFeatures(entry, front_ends[0]).extent(store)[0] for entry in entries}
+def cascades(runs: list[Run]) -> dict[Run, CascadeSystem]:
+    return {run: run.system for run in live(runs) if isinstance(run.system, CascadeSystem)}
+
+
+def _is_features(result: Stored[Any]) -> bool:
+    return isinstance(result, StoredFeatures)
+
+
+def _extract_features(experiment: Experiment, runs: list[Run]) -> dict[Entry, float]:
+    systems = list(cascades(runs).values())
+    plain = {entry: StoredFeatures(entry, systems[0].front_end) for entry in experiment.corpus.entries}
+    experiment.obtain_or_drop(
+        {
+            entry: [
+                first,
+                *(each for system in systems for each in system.extracted(entry) if _is_features(each)),
+            ]
+            for entry, first in plain.items()
+        }
+    )
+    return {entry: plain[entry].extent(experiment.store)[0] for entry in experiment.corpus.entries}
 
 
 def _decode(experiment: Experiment) -> dict[Entry, float]:

@@ -6,11 +6,13 @@ from typing import Any
 from sail import config
 from sail.config import SystemConfig
 from sail.errors import SailError
+from sail.io.ids import safe_id
+from sail.overrides import leaves
 from sail.system_files import choices
 
 from .. import systems
-from ..experiment import Experiment, Request, Workspace
-from .runs import MAIN_VARIANT, Run
+from ..experiment import Experiment, Request
+from .runs import MAIN_VARIANT, SHIPPED_VARIANT, Run
 from .systems.cascade import CascadeSystem
 from .systems.fusion import Fusion
 from .systems.python_class import PythonClass
@@ -18,6 +20,7 @@ from .systems.rttm_files import RttmFiles
 from .systems.setup import Setup
 
 _FUSION = "fusion"
+_RESERVED_VARIANTS = (MAIN_VARIANT, SHIPPED_VARIANT, "adapted")
 _RESERVED_NAMES = ("store", "log", "paper", "adapted", "reference")  # folders of exp/<corpus>/, and a side
 
 
@@ -28,12 +31,12 @@ def plan(experiment: Experiment, overrides: Mapping[str, Any]) -> list[Run]:
     runs = []
     for each in (each for each in configs if not is_fusion(each)):
         further = recipe["paper_table_variants"].get(each.name, {}) if recipe["paper_tables"] else {}
-        for variant, settings in {MAIN_VARIANT: {}, **each.system.get("variants", {}), **further}.items():
+        for variant, settings in {MAIN_VARIANT: {}, **_variants(each), **further}.items():
             changes = {
                 key if key.startswith("features") else f"system.{key}": settings[key] for key in settings
             }
             each.updated(changes)  # a variant's misspelt setting is an error
-            runs.append(new_run(experiment.workspace, each, {**overrides, **changes}, str(variant)))
+            runs.append(new_run(experiment, each, {**overrides, **changes}, variant))
     # Shipped settings are known to be good, and building a system imports libraries that load slowly.
     if overrides.keys() - {"system"} or any(each.models or each.file for each in configs):
         for run in runs:
@@ -65,13 +68,26 @@ def is_fusion(each: SystemConfig) -> bool:
 
 
 def new_run(
-    workspace: Workspace, base: SystemConfig, overrides: Mapping[str, Any], variant: str = MAIN_VARIANT
+    experiment: Experiment, base: SystemConfig, overrides: Mapping[str, Any], variant: str = MAIN_VARIANT
 ) -> Run:
     own = _known_to(base, overrides)
-    setup = Setup.of(base.updated(own), workspace.request.models, workspace.files)
-    system = CascadeSystem(setup) if base.is_cascade else PythonClass(setup)
+    setup = Setup.of(base.updated(own), experiment.request.models, experiment.workspace.files)
+    system = CascadeSystem(setup, experiment.recipe["beamform"]) if base.is_cascade else PythonClass(setup)
     _ = system.tuning  # a bad `tune` entry is refused now
     return Run(system, variant, {key.removeprefix("system.") for key in own})
+
+
+def _variants(each: SystemConfig) -> dict[str, dict[str, Any]]:
+    """The further rows that a system's file asks for. A variant's name is part of its files' names."""
+    listed = each.system.get("variants") or {}
+    if not (isinstance(listed, dict) and all(isinstance(settings, dict) for settings in listed.values())):
+        raise SailError(
+            f"{each.file}: `variants` must give settings by name, as in `low: {{ threshold: 0.1 }}`"
+        )
+    for name in map(str, listed):
+        if safe_id(name) != name or name in _RESERVED_VARIANTS:
+            raise SailError(f"{each.file}: a variant cannot be named {name!r}")
+    return {str(name): dict(leaves(settings)) for name, settings in listed.items()}
 
 
 def _known_to(each: SystemConfig, overrides: Mapping[str, Any]) -> dict[str, Any]:

@@ -7,7 +7,6 @@ from sail.errors import SailError
 from sail.scoring.md_eval import find_md_eval
 
 from ..adaptation.stage import Adaptation
-from ..cache import features
 from ..corpus import prepare
 from ..corpus.data_dirs import write_data_dirs
 from ..corpus.entries import Entry
@@ -56,13 +55,7 @@ class Diarization:
             self.adaptation.train(self.runs)
         self._seconds = extract.extract(experiment, self.runs)
         write_data_dirs(experiment)  # without what could not be decoded
-        front_ends = {run: each for run, each in extract.front_ends_of(self.runs).items() if run.is_main}
-        for front_end in list(front_ends.values())[:1]:
-            features.write_feature_tables(experiment, front_end)
-        for run, front_end in front_ends.items():
-            for name, entries in experiment.corpus.sets.items():
-                scp = features.feats_scp(experiment.store, entries, front_end)
-                experiment.exp.write(run.file(f"{name}/feats", ".scp"), scp)
+        extract.write_feature_tables(experiment, self.runs)
 
     def cluster(self) -> None:
         cluster.cluster(self.experiment, self.runs)

@@ -57,10 +57,11 @@ class Batches:
         for outcome in outcomes:
             recipe_settings, settings = overrides.split({**self.fixed, **outcome.point})
             try:
-                run = new_run(self.workspace, load_system(str(settings.pop("system"))), settings)
+                experiment = self.experiment(recipe_settings)
+                run = new_run(experiment, load_system(str(settings.pop("system"))), settings)
                 run.system.check()
                 run.label = str(outcome)
-                groups[self.experiment(recipe_settings)][run] = outcome
+                groups[experiment][run] = outcome
             except OutputError:
                 raise
             except SailError as error:

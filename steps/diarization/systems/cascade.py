@@ -75,12 +75,22 @@ class LastStep(ComputedStep, StoredTurns):
 
 @dataclass(frozen=True, eq=False)
 class CascadeSystem(SystemFromFile):
+    beamform: bool = False  # whether it hears the channels' delay-and-sum, if it takes one channel only
     # Shared with the copies that `with_settings` makes: tuning asks for the same results again and again.
     _results: dict[Hashable, Any] = field(default_factory=dict)
 
-    def turns(self, entry: Entry, bounds: SpeakerBounds, cache: Cache) -> StoredTurns:
-        count = bounds.pick(self._stop, cache.get(self.result("hierarchy", entry)).scores)
-        turns: StoredTurns = self.result("turns", entry, count)
+    @property
+    def takes_channels(self) -> bool:
+        return "spatial" in self.setup.parts
+
+    def arrays(self, entry: Entry) -> Sequence[Entry]:
+        if self.beamform and not self.takes_channels:
+            return [array.beamformed for array in entry.arrays]
+        return entry.arrays
+
+    def turns_of_array(self, array: Entry, bounds: SpeakerBounds, cache: Cache) -> StoredTurns:
+        count = bounds.pick(self._stop, cache.get(self.result("hierarchy", array)).scores)
+        turns: StoredTurns = self.result("turns", array, count)
         return turns
 
     def extracted(self, entry: Entry) -> list[Stored[Any]]:
@@ -95,7 +105,8 @@ class CascadeSystem(SystemFromFile):
         return next(iter(self._stored(["embeddings"], entry)), None)
 
     def dendrogram(self, entry: Entry, bounds: SpeakerBounds, cache: Cache) -> Dendrogram:
-        segments, hierarchy = (cache.get(self.result(name, entry)) for name in ("embeddings", "hierarchy"))
+        first = self.arrays(entry)[0]
+        segments, hierarchy = (cache.get(self.result(name, first)) for name in ("embeddings", "hierarchy"))
         count = min(bounds.pick(self._stop, hierarchy.scores), len(hierarchy.scores) + 1)
         return Dendrogram(segments, hierarchy, count, getattr(self._stop, "threshold", None))
 
@@ -124,7 +135,8 @@ class CascadeSystem(SystemFromFile):
         return (LastStep if name == "turns" else ArrayStep)(name, self.setup, entry, inputs)
 
     def _stored(self, names: list[str], entry: Entry) -> list[Stored[Any]]:
-        return [result for name in names if (result := self.result(name, entry)).is_stored]
+        results = (self.result(name, array) for array in self.arrays(entry) for name in names)
+        return [each for each in results if each.is_stored]
 
     @cached_property
     def _steps_key(self) -> str:

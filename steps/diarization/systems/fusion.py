@@ -8,22 +8,13 @@ from sail.config import SystemConfig
 from sail.errors import SailError
 from sail.settings import instantiate
 from sail.system import SpeakerBounds
-from sail.turns import Turn
 
-from ...cache.fingerprints import digest, part_digest
+from ...cache.fingerprints import digest
 from ...cache.store import Cache
 from ...corpus.entries import Entry
 from ..runs import Run
 from .base import RecipeSystem, StoredTurns
-
-
-class FusedTurns(StoredTurns):
-    def __init__(self, entry: Entry, method: dict[str, Any], hypotheses: Sequence[StoredTurns]) -> None:
-        self.method, self.hypotheses = method, hypotheses
-        super().__init__(entry.audio_key, part_digest(method), [each.key for each in hypotheses])
-
-    def compute(self, cache: Cache) -> list[Turn]:
-        return list(instantiate(self.method)(list(map(cache.get, self.hypotheses))))
+from .fused_turns import FusedTurns
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,5 +23,5 @@ class CalledTurns(StoredTurns):
 
 
 class PythonClass(SystemFromFile):
-    def turns(self, entry: Entry, bounds: SpeakerBounds, cache: Cache) -> StoredTurns:
-        return CalledTurns(self.setup, entry, bounds)
+    def turns_of_array(self, array: Entry, bounds: SpeakerBounds, cache: Cache) -> StoredTurns:
+        return CalledTurns(self.setup, array, bounds)

@@ -1,6 +1,5 @@
 """`sail run`: its files, and the rule that a stored result is reused exactly while it is up to date."""
 
-import csv
 import os
 import re
 import shutil
@@ -9,14 +8,15 @@ from pathlib import Path
 import pytest
 import yaml
 from meetings import make_meeting, write_corpus
+from recipe_runs import DATA, EXP, RUN, computed, rows, write_dialogues
 
 import sail
-from sail.io.rttm import read_rttm
+from sail.io.rttm import format_rttm, read_rttm
 from sail.scoring.md_eval import find_md_eval
 from sail.steps.cache import fingerprints
 from sail.steps.diarization import task
+from sail.turns import Turn
 
-EXP, DATA = Path("exp/custom"), Path("data/custom")
 QUICK = ("run", "--corpus", "custom", "--nj", "1", "--systems", "sail", "tune.points=12")
 
 
@@ -27,26 +27,13 @@ def run(cli, tmp_path, monkeypatch):
     return lambda *more, last=5: cli(*QUICK, "--corpus-dir", "corpus", "--stop-stage", last, *more)
 
 
-def computed(ended):
-    assert ended.status == 0, ended.err
-    counts = {}
-    for kind, number in re.findall(r"  ([\w-]+): ([1-9]\d*) computed", ended.err):
-        counts[kind] = counts.get(kind, 0) + int(number)
-    return counts
-
-
-def rows(path=EXP / "results.csv", **wanted):
-    with path.open(encoding="utf-8") as file:
-        return [row for row in csv.DictReader(file) if wanted.items() <= row.items()]
-
-
 def test_the_results_are_those_of_the_written_files(run):
     ended = run("--systems", "sail,bic", last=6)
     assert ended.status == 0
     assert (
         (EXP / "results.csv").read_text().startswith("system,variant,set,subset,protocol,der,miss,false_al")
     )
-    assert len(rows()) == 2 * 2 * 2 * 3
+    assert [len(rows(variant=name)) for name in ("tuned", "paper")] == [2 * 2 * 3] * 2
     for row in rows(variant="tuned"):
         folder, protocol = DATA / row["set"], yaml.safe_load(protocol_file(row["protocol"]))
         hypothesis = EXP / row["system"] / row["set"] / "hyp.rttm"
@@ -263,9 +250,18 @@ def test_md_eval_is_run_and_must_agree(run):
 
 
 @pytest.mark.skipif(not find_md_eval(), reason="md-eval is not installed")
-def test_a_tie_that_md_eval_settles_otherwise_is_not_called_the_same_figure(run):
-    ended = run("system.eta=0.1", "--md-eval", find_md_eval())  # many speakers of one 2 s block each
-    printed = re.findall(r"DIARIZATION ERROR = (\S+)", (EXP / "sail/test/md-eval.fair.txt").read_text())
-    if float(printed[-1]) < float(rows(variant="tuned", set="test", protocol="fair")[0]["der"]) + 0.02:
-        pytest.skip("this Perl's order of hash keys settles the tie as we do")
-    assert "equally good speaker maps: sail" in ended.out
+def test_a_tie_that_md_eval_settles_otherwise_is_not_called_the_same_figure(cli):
+    """In both rows, x and y match A equally long, and one of them lies partly in a collar."""
+    write_dialogues(test=[8])
+    for name, (x, y) in {"first": (0, 3), "second": (3, 6)}.items():
+        Path(f"{name}.rttm").write_text(format_rttm({"test0": [Turn(x, x + 2, "x"), Turn(y, y + 2, "y")]}))
+    rows_given = ("--compare", "first=first.rttm", "--compare", "second=second.rttm")
+    Path("exact.yaml").write_text("_target_: recipe_runs.Split\nsecond: 8")
+    ended = cli(*RUN, "--systems", "exact.yaml", *rows_given, "--stop-stage", 5, "--md-eval", find_md_eval())
+    differing = []
+    for row in rows(protocol="fair"):
+        printed = (EXP / row["system"] / "test/md-eval.fair.txt").read_text()
+        der = float(re.findall(r"DIARIZATION ERROR = (\S+)", printed)[-1])
+        differing += [row["system"]] * (der > float(row["der"]) + 0.02)
+    assert len(differing) == 1  # whichever of x and y this Perl prefers
+    assert f"equally good speaker maps: {differing[0]}." in ended.out

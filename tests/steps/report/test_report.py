@@ -31,7 +31,9 @@ WRITTEN = (
     "report.html",
     "RESULTS.md",
     "speakers.csv",
+    "results.tex",
     "sail/tuning.png",
+    "sail/tuning.pdf",
     "paper/all.md",
     "paper/figure2.png",
 )
@@ -153,7 +155,7 @@ def test_paired_tests_compare_the_systems_they_name(finished):
     page = Page(finished / "RESULTS.md")
     head, *pairs = next(table for table in page.tables if "A" in table[0])
     ders = {name: float(row["fair"].split()[0]) for name, row in page.tables_with("JER")[0].items()}
-    assert len(pairs) == 4
+    assert len(pairs) == len(ders) - 1  # the two systems, and each variant with its system
     for pair in pairs:
         gap = float(pair[head.index("A − B, fair")].split()[0])
         assert gap == pytest.approx(ders[pair[0]] - ders[pair[1]], abs=0.011)
@@ -186,6 +188,23 @@ def test_the_page_stands_alone_and_a_name_is_only_text(finished):
     assert all(address in ids or address.startswith("data:") for address in addresses)
     assert base64.b64encode((finished / "bic/tuning.png").read_bytes()).decode() in page.source
     assert page.count("timeline") == 4 and page.count("stop") == 8
+
+
+def test_the_bars_end_where_their_axis_says_and_times_have_units(finished):
+    source = (finished / "report.html").read_text(encoding="utf-8")
+    bars = re.search(r'class="bars">.*?</div>', source, re.DOTALL)[0]
+    place, last_tick = map(float, re.findall(r'<text x="([\d.]+)%" y="12">([\d.]+)<', bars)[-1])
+    widths = map(float, re.findall(r'width="([\d.]+)%"', bars)[:3])
+    der = float(result(finished, "sail", "forgiving")["der"])
+    assert sum(widths) / place * last_tick == pytest.approx(der, abs=0.1)
+    assert "forgiving DER (%)" in bars and re.search(r"\d s of speaker time", source)
+
+
+def test_results_tex_has_the_figures_of_results_csv(finished):
+    line = re.search(r"^bic +&(.*)", (finished / "results.tex").read_text(encoding="utf-8"), re.MULTILINE)[1]
+    expected = [result(finished, "bic", protocol)["der"] for protocol in ("full", "fair", "forgiving")]
+    assert line.replace(" ", "").split("&")[:3] == expected
+    assert (finished / "bic/tuning.pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_the_coloured_errors_are_the_scored_ones(finished):
@@ -241,7 +260,7 @@ def test_the_papers_tables_on_other_data(finished):
         for stem in ["figure2", *(f"table{n}" for n in range(1, 6))]
         for kind in ("md", "csv", "tex")
     }
-    assert {file.name for file in paper.iterdir()} == {*expected, "all.md", "figure2.png"}
+    assert {file.name for file in paper.iterdir()} == {*expected, "all.md", "figure2.png", "figure2.pdf"}
     assert [(row["recording"], row["length"]) for row in rows(paper / "table2.csv")] == [
         *(("broken", "missing"), ("test0", "0:30"), ("test1", "0:30")),
         *(("ours: 2 recordings", "1:00"), (f"{other}: 11 meetings", "3:14:41")),
