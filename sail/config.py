@@ -19,11 +19,13 @@ from sail.settings import instantiate, part_defaults
 from sail.system_files import make_importable, read_own, read_shipped, read_tuned
 
 if TYPE_CHECKING:
+    from sail.networks.runtime import Runtime
     from sail.system import System
 
 log = logging.getLogger(__name__)
 
 _DESCRIPTIONS = ("tune", "variants", "models")  # keys of a system's file that are not settings
+_RUNTIME = "sail.networks.runtime.Runtime"
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,20 @@ class SystemConfig:
         settings = dict(leaves(self._own, "system."))
         if self.is_cascade:
             settings["features"] = settings.pop("system.features")
-        return settings | dict(leaves(self.features, "features."))
+        runtime = dict(part_defaults()[_RUNTIME])
+        for key, value in settings.items():
+            if (name := _runtime_setting(key)) in runtime:
+                runtime[name] = value
+        return settings | dict(leaves(self.features, "features.")) | runtime
+
+    @property
+    def runtime(self) -> "Runtime":
+        """How its networks run."""
+        settings = self.settings
+        runtime: Runtime = instantiate(
+            {"_target_": _RUNTIME} | {k: settings[k] for k in part_defaults()[_RUNTIME]}
+        )
+        return runtime
 
     def updated(self, overrides: Mapping[str, Any]) -> "SystemConfig":
         """A copy with overrides such as {"system.eta": 0.1}. `features` picks another front end."""
@@ -89,7 +104,11 @@ class SystemConfig:
         for key, value in overrides.items():
             if key not in known:
                 raise unknown_setting(str(key), [changed])
-            if key != "features":
+            if key in part_defaults()[_RUNTIME]:  # `device` and `optimise` are for all networks
+                instantiate({"_target_": _RUNTIME, key: like(known[key], value, key)})
+                for nested in (each for each in known if _runtime_setting(each) == key):
+                    set_nested(tree, nested, value)
+            elif key != "features":
                 # In a user's file, `threshold: 1` need not mean that only whole numbers will do.
                 is_open = self.file and type(known[key]) is int and type(value) is float and value % 1
                 set_nested(tree, key, like(0.0 if is_open else known[key], value, key))
@@ -173,11 +192,6 @@ def targets(node: Any) -> Iterator[str]:
             yield from [str(value)] if key == "_target_" else targets(value)
 
 
-def default_system(models: Mapping[str, Path | None]) -> str:
-    """The most accurate system whose download is known to work, or the one that a given model is for."""
-    return "neural" if models.get("embedding") else "hybrid"
-
-
 def warn_of_unused(models: Mapping[str, Path | None], configs: Sequence[SystemConfig]) -> None:
     for name, file in models.items():
         if file and not any(name in config.models for config in configs):
@@ -192,6 +206,10 @@ def unknown_setting(key: str, configs: Sequence[SystemConfig]) -> SailError:
     listed = dict.fromkeys([*difflib.get_close_matches(key, known), *(alike or main)])
     names = ", ".join(config.name for config in configs)
     return SailError(f"no setting {key!r} in {names}; choose from {', '.join(listed) or 'none'}")
+
+
+def _runtime_setting(key: str) -> str:
+    return key.partition(".runtime.")[2]
 
 
 def _with_defaults(node: Any) -> Any:

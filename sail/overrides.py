@@ -12,7 +12,7 @@ _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: 
 
 
 def leaves(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """Each setting under its dotted name. A `_target_` is code, and a `${name}` stands for another setting."""
+    """Each setting under its dotted name. A `_target_` is code, and a `${name}` is another setting."""
     for name, value in tree.items():
         if isinstance(value, dict):
             yield from leaves(value, f"{prefix}{name}.")

@@ -1,7 +1,7 @@
 """The kinds of part that a cascade is made of. `sail.pipeline.STEPS` says in which order they run.
 
-A part is a frozen dataclass of its settings. What it gives depends on those and its arguments alone, so recipes
-can store it. A part that reads the value of an optional step names that step's part in `needs`, as in
+A part is a frozen dataclass of its settings. What it gives depends on those and its arguments alone, so
+recipes can store it. A part that reads the value of an optional step names that step's part in `needs`, as in
 `needs = ("embedder",)`.
 """
 

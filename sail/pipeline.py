@@ -6,8 +6,9 @@
 """
 
 import logging
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -88,7 +89,7 @@ def _labels(cut: parts.Cut | None, segments: Segments, hierarchy: Hierarchy, cou
 
 
 def _turns(refiner: parts.Refiner, evidence: Evidence, segments: Segments, labels: Ints) -> list[Turn]:
-    """The refiner's turns: inside the audio, to the millisecond, and named in the order that people first talk."""
+    """The refiner's turns: inside the audio, to the millisecond, and named in order of appearance."""
     turns = refiner(evidence, segments, labels) if len(segments) else []
     whole = intervals.union([(0, np.floor(evidence.features.duration * 1000) / 1000)])
     if evidence.speech is not None:
@@ -137,8 +138,19 @@ class Cascade:
     def __call__(self, recording: SystemInput) -> list[Turn]:
         return self.analyse(recording).cut(recording.bounds)
 
-    def analyse(self, recording: SystemInput) -> "Analysis":
-        return Analysis(self, recording)
+    def analyse(self, recording: SystemInput, on_step: Callable[[str], None] = lambda _: None) -> "Analysis":
+        """`on_step` is told the name of each step that has a part, before it runs."""
+        # With a network, several steps read the audio.
+        audio = KeptAudio(recording.audio) if self.network else recording.audio
+        values: dict[str, Any] = {"audio": audio, "speech": recording.speech}
+        for step in takewhile(lambda step: "count" not in step.inputs, STEPS.values()):
+            if step.part and getattr(self, step.part):
+                on_step(step.name)
+            values[step.name] = self.compute(step.name, *(values[name] for name in step.inputs))
+        analysis, speech = Analysis(self, str(audio), values), recording.speech
+        if speech is not None and len(speech) and speech[-1, 0] > analysis.duration:
+            log.warning(f"{audio}: speech is given at {speech[-1, 0]:g} s, past its end; are those seconds?")
+        return analysis
 
     def compute(self, name: str, *inputs: Any) -> Any:
         """One step's value, from those of its inputs."""
@@ -146,30 +158,28 @@ class Cascade:
         return step.run(step.part and getattr(self, step.part), *inputs)
 
 
+@dataclass(frozen=True)
 class Analysis:
     """One recording up to its hierarchy, in memory. Any number of speakers can be cut from it."""
 
-    def __init__(self, cascade: Cascade, recording: SystemInput) -> None:
-        self._cascade, self._name = cascade, str(recording.audio)
-        # With a network, several steps read the audio.
-        audio = KeptAudio(recording.audio) if cascade.network else recording.audio
-        self.values: dict[str, Any] = {"audio": audio, "speech": recording.speech}
-        self._value("hierarchy", self.values)
-        if isinstance(audio, KeptAudio):  # the samples are let go, since cutting reads none
-            self.values["audio"] = recording.audio
-            del self.values["evidence"]
-        speech = recording.speech
-        if speech is not None and len(speech) and speech[-1, 0] > self.duration:
-            log.warning(f"{audio}: speech is given at {speech[-1, 0]:g} s, past its end; are those seconds?")
+    cascade: Cascade
+    name: str
+    values: dict[str, Any]  # of each step that needs no `count`
+
+    def without_audio(self) -> "Analysis":
+        """To keep for long. None of our own parts reads the audio after the hierarchy."""
+        audio = _ReleasedAudio(self.name)
+        evidence = replace(self.values["evidence"], audio=audio)
+        return replace(self, values={**self.values, "audio": audio, "evidence": evidence})
 
     @property
     def duration(self) -> float:
         return float(self.values["features"].duration)
 
     def cut(self, bounds: SpeakerBounds) -> list[Turn]:
-        count = bounds.pick(self._cascade.stop, self.values["hierarchy"].scores)
+        count = bounds.pick(self.cascade.stop, self.values["hierarchy"].scores)
         turns: list[Turn] = self._value("turns", {**self.values, "count": count})
-        warn_if_too_few(turns, bounds, self._name)
+        warn_if_too_few(turns, bounds, self.name)
         return turns
 
     def confidences(self, turns: Sequence[Turn]) -> list[float]:
@@ -181,10 +191,18 @@ class Analysis:
 
     def _value(self, name: str, known: dict[str, Any]) -> Any:
         if name not in known:
-            known[name] = self._cascade.compute(
+            known[name] = self.cascade.compute(
                 name, *(self._value(each, known) for each in STEPS[name].inputs)
             )
         return known[name]
+
+
+@dataclass(frozen=True)
+class _ReleasedAudio:
+    name: str
+
+    def blocks(self) -> Iterator[Floats]:
+        raise SailError(f"{self.name}: this system's refiner reads the audio, which a result does not keep")
 
 
 @dataclass(frozen=True)

@@ -73,7 +73,7 @@ System = Callable[[SystemInput], Iterable[Turn]]
 
 
 def run_system(system: System, recording: SystemInput) -> list[Turn]:
-    """Anybody's turns, checked and in order of time. Empty turns are dropped, and a space in a name is `_`."""
+    """Anybody's turns, checked and sorted. Empty turns are dropped, and a space in a name becomes `_`."""
     result = system(recording)
     name = f"{recording.id}: {getattr(system, '__name__', type(system).__name__)}"
     if not isinstance(result, Iterable):

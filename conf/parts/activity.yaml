@@ -2,8 +2,14 @@
 sail.activity.network.SegmentationNetwork:
   min_hop_seconds: 2.5 # between the windows of a short recording
   level: 0.1 # RMS of a window; the network scales its input too, but not what lies below -50 dBFS
+  runtime: { _target_: sail.networks.runtime.Runtime }
+
+sail.activity.overlap.SpeakerCounter:
+  speech_threshold: 0.6 # above a half, since bridging pauses adds speech
+  overlap_threshold: 0.5
 
 sail.activity.overlap.NetworkActivity:
+  counter: { _target_: sail.activity.overlap.SpeakerCounter }
   voice: { _target_: sail.activity.energy.VoiceDetector }
 
 sail.activity.energy.SpeechDetector:

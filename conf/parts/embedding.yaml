@@ -42,6 +42,8 @@ sail.embedding.duplicates.DuplicateDetector:
 sail.embedding.neural.NeuralEmbedder:
   nonspeech_probabilities: [0.25, 0.48] # as a subsegment's mean probability of no speech goes between these,
   nonspeech_weights: [1.0, 0.05] # its weight goes between these
+  framing: { _target_: sail.embedding.extractor.Framing }
+  runtime: { _target_: sail.networks.runtime.Runtime }
   selection: { _target_: sail.embedding.selection.ActiveSelection }
   duplicates: { _target_: sail.embedding.duplicates.DuplicateDetector }
   sections: { _target_: sail.sections.Sections }

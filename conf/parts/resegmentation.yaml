@@ -9,6 +9,7 @@ sail.resegmentation.tracking.TrackSpeakers:
   min_prior: 0.003
   prior_frames: 300.0 # of a speaker's model that come from the rest of a long recording
   passes: 2
+  counter: { _target_: sail.activity.overlap.SpeakerCounter }
   gaussians: { _target_: sail.embedding.gaussians.SpeakerGaussians }
   sections: { _target_: sail.sections.Sections }
 

@@ -19,8 +19,6 @@ parts:
     min_windows: ${min_windows}
   activity:
     _target_: sail.activity.overlap.NetworkActivity
-    speech_threshold: ${speech_threshold}
-    overlap_threshold: ${overlap_threshold}
   segmenter:
     _target_: sail.segmentation.single_speaker.SingleSpeakerSubsegments
     piece_seconds: ${piece_seconds}
@@ -38,6 +36,19 @@ parts:
   refiner:
     _target_: sail.resegmentation.tracking.TrackSpeakers
     bridge_seconds: ${bridge_seconds}
+    counter:
+      speech_threshold: ${speech_threshold}
+      overlap_threshold: ${overlap_threshold}
 
-# The setting that stage 3 tunes, and the range it tries.
-tune: { setting: separation, symbol: d′, score: separation, low: 2.0, high: 6.0, log: true }
+# The threshold that stage 3 tunes, the range that it tries, and the settings that follow labelling habits.
+tune:
+  setting: separation
+  symbol: d′
+  score: separation
+  low: 2.0
+  high: 6.0
+  log: true
+  also:
+    speech_threshold: [0.2, 0.35, 0.5, 0.7, 0.8]
+    overlap_threshold: [0.25, 0.35, 0.65, 0.8]
+    bridge_seconds: [0.0, 0.1, 0.2, 0.3, 0.6, 1.0, 1.5]

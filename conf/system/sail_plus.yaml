@@ -29,5 +29,13 @@ parts:
     _target_: sail.resegmentation.viterbi.Resegmenter
     change_penalty: ${change_penalty}
 
-# The setting that stage 3 tunes, and the range it tries.
-tune: { setting: separation, symbol: d′, score: separation, low: 2.1, high: 6.0, log: true }
+# The threshold that stage 3 tunes, the range that it tries, and the setting that follows labelling habits.
+tune:
+  setting: separation
+  symbol: d′
+  score: separation
+  low: 2.1
+  high: 6.0
+  log: true
+  also:
+    longest_pause: [0.2, 0.3, 0.45, 1.0, 1.5]

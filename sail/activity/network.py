@@ -13,11 +13,11 @@ from sail.arrays import Floats
 from sail.features.filterbank import HOP
 from sail.features.frames import FRAME_RATE
 from sail.io.audio import SAMPLE_RATE, Audio, windows
+from sail.networks.runtime import Runtime
 from sail.networks.session import Session, open_session
 from sail.settings import Positive, Within, configured
 
 _SAMPLES = WINDOW * HOP
-_BATCH = 4  # windows: the LSTMs reuse their weights, and the convolutions' outputs still fit the cache
 
 Window = tuple[int, Floats]  # its first frame, and its samples
 
@@ -31,11 +31,12 @@ class SegmentationNetwork:
     min_windows: Annotated[int, Within(1, 360)]
     min_hop_seconds: Annotated[float, Within(0.5, 10)]
     level: Positive
+    runtime: Runtime
 
     def __call__(self, audio: Audio) -> Posteriors:
-        session = open_session(Path(self.model), "segmentation")
+        session = open_session(Path(self.model), "segmentation", self.runtime)
         cut = _windows(audio, self._hop(audio))
-        batches = iter(lambda: list(islice(cut, 1 if session.input_shape[0] else _BATCH)), [])
+        batches = iter(lambda: list(islice(cut, session.batch_size)), [])
         results = list(threads.ordered_map(lambda batch: self.run(session, batch), batches))
         return Posteriors(
             np.concatenate([each.starts for each in results]),

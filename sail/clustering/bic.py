@@ -1,6 +1,5 @@
 """One Gaussian a cluster, scored for the BIC stop (SAIL, eq. 3 and 4)."""
 
-
 import numpy as np
 
 from sail import gaussian

@@ -8,6 +8,7 @@ plain distance, which does not grow with the amount of speech. The score then ri
 network tells the two apart. The pair with the lowest score merges.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import islice
 
@@ -49,11 +50,26 @@ class CentroidClusterer:
 
     needs = ("embedder",)
 
-    def __call__(self, evidence: Evidence, segments: Embeddings) -> Partitions:
+    def scorer(self, evidence: Evidence, segments: Embeddings) -> Callable[[Ints], Floats]:
+        """From a label for each segment to the (clusters, clusters) table of merge scores."""
+        points, factors = self._points(evidence, segments), self.constraints(evidence.posteriors, segments)
+
+        def scores(labels: Ints) -> Floats:
+            everybody = np.arange(labels.max() + 1)
+            table = _Centroids(points, labels).distances(everybody, everybody) * factors(labels)
+            np.fill_diagonal(table, np.inf)
+            return table
+
+        return scores
+
+    def _points(self, evidence: Evidence, segments: Embeddings) -> "Points":
         ends = self.sections.spans(evidence.features.duration, len(evidence.features))[:, 1]
         section = np.searchsorted(ends, segments.starts, side="right")
-        points = Points(segments.vectors, segments.seconds, section, self.grouping)
-        factors = self.constraints(evidence.posteriors, segments)
+        return Points(segments.vectors, segments.seconds, section, self.grouping)
+
+    def __call__(self, evidence: Evidence, segments: Embeddings) -> Partitions:
+        points, scorer = self._points(evidence, segments), self.scorer(evidence, segments)
+        section = points.section
         labels: Ints = np.arange(len(segments))
         if section[0] != section[-1]:  # so that no table of distances grows with the square of the length
             kept_of_each = max(self.clusters_kept, -(-MOST_SPEAKERS // len(np.unique(section))))
@@ -61,10 +77,8 @@ class CentroidClusterer:
                 labels[members] = members[0] + points[members].grouped(kept_of_each)
         labels = points.grouped(MOST_SPEAKERS, _renumbered(labels))
         levels, scores = [labels], []
-        while count := int(labels.max()):
-            everybody = np.arange(count + 1)
-            table = _Centroids(points, labels).distances(everybody, everybody) * factors(labels)
-            np.fill_diagonal(table, np.inf)
+        while labels.any():
+            table = scorer(labels)
             kept, absorbed = np.unravel_index(table.argmin(), table.shape)
             labels = points.reassigned(_renumbered(np.where(labels == absorbed, kept, labels)))
             levels.append(labels)

@@ -68,6 +68,16 @@ class HeldOutClusterer:
         margins = [self._margin(labels, sizes.sum() / FRAME_RATE) for labels in found.levels[1:]]
         return Partitions(found.levels[:, places], found.scores / margins)
 
+    def scorer(self, evidence: Evidence, segments: Segments) -> Callable[[Ints], Floats]:
+        """From a label for each segment to the (clusters, clusters) table of merge scores."""
+        given = embedded(segments, Supervectors)
+        streams, sizes = (
+            [given.spectrum, given.deltas, given.pitch],
+            (given.seconds * FRAME_RATE).astype(np.float32),
+        )
+        neighbours, factors = given.neighbours(), self.constraints(evidence.posteriors, given)
+        return lambda labels: self._separations(streams, sizes, labels, neighbours) * factors(labels)
+
     def hierarchy(
         self,
         vectors: Floats,

@@ -8,7 +8,6 @@ cluster's D is the sum of its parts', and eq. 5 becomes
 where N = Nx + Ny. So every Gaussian meets every frame once, in one matrix product, and never again.
 """
 
-
 import numpy as np
 
 from sail import gaussian, threads

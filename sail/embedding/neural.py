@@ -11,11 +11,12 @@ from sail.activity.evidence import Evidence
 from sail.arrays import Floats, Ints
 from sail.embedding.duplicates import DuplicateDetector
 from sail.embedding.embeddings import Embeddings
-from sail.embedding.extractor import Embedder, Speech
+from sail.embedding.extractor import Embedder, Framing, Speech
 from sail.embedding.selection import ActiveSelection
 from sail.features.filterbank import HOP
 from sail.features.frames import FRAME_RATE, Features
 from sail.io.audio import Audio
+from sail.networks.runtime import Runtime
 from sail.sections import Sections
 from sail.segmentation.segments import Segments
 from sail.settings import Within, configured
@@ -33,9 +34,11 @@ class NeuralEmbedder:
     selection: ActiveSelection
     duplicates: DuplicateDetector
     sections: Sections
+    framing: Framing
+    runtime: Runtime
 
     def __call__(self, evidence: Evidence, segments: Segments) -> Embeddings:
-        embedder, features = Embedder(Path(self.model)), evidence.features
+        embedder, features = Embedder(Path(self.model), self.runtime, self.framing), evidence.features
         members = np.split(segments.frames()[0], np.cumsum(segments.sizes)[:-1])
         spans = self.sections.spans(features.duration, len(features))
         edges = np.searchsorted(segments.starts, spans).tolist()

@@ -13,6 +13,7 @@ import numpy as np
 
 from sail import gaussian, intervals, threads
 from sail.activity.evidence import Evidence
+from sail.activity.overlap import SpeakerCounter
 from sail.activity.posteriors import ALONE, BLOCK, TALKING, WINDOW
 from sail.arrays import Array, Floats, Ints
 from sail.embedding.gaussians import SpeakerGaussians
@@ -38,10 +39,11 @@ class TrackSpeakers:
     min_prior: Positive
     prior_frames: Positive
     passes: Count
+    counter: SpeakerCounter  # its own, so that tuning its thresholds does not embed or cluster again
     gaussians: SpeakerGaussians
     sections: Sections
 
-    needs = ("network", "activity")
+    needs = ("network",)
 
     def __call__(self, evidence: Evidence, segments: Segments, labels: Ints) -> list[Turn]:
         features, speakers = evidence.features, int(labels.max()) + 1
@@ -64,7 +66,8 @@ class _Tracker:
 
     def __init__(self, settings: TrackSpeakers, evidence: Evidence, given: Ints, speakers: int) -> None:
         features, self._posteriors, self._settings = evidence.features, evidence.posteriors, settings
-        self._cepstra, self._counts = settings.gaussians.cepstra(features), evidence.activity.counts
+        self._cepstra = settings.gaussians.cepstra(features)
+        self._counts = settings.counter(features, evidence.posteriors, evidence.speech)
         if evidence.speech is not None:
             self._counts = np.maximum(self._counts, 1) * features.within(evidence.speech)
         self._given, self._speakers = given, speakers
