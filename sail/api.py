@@ -11,13 +11,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sail import threads
-from sail.config import SystemConfig, default_system, warn_of_unused
+from sail.config import SystemConfig, warn_of_unused
 from sail.errors import SailError
 from sail.intervals import Intervals
 from sail.io import streams
 from sail.io.audio import Audio, AudioArray, AudioFile, KeptAudio
 from sail.io.ids import safe_id
 from sail.io.speech import read_speech
+from sail.networks.models import default_system
 from sail.system import SpeakerBounds, SystemInput, run_system
 from sail.turns import Turn, given_regions
 

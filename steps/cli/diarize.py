@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sail import api
-from sail.config import SystemConfig, default_system, warn_of_unused
+from sail.config import SystemConfig, warn_of_unused
 from sail.errors import OutputError, SailError
 from sail.intervals import Intervals
 from sail.io import streams
@@ -21,6 +21,7 @@ from sail.io.audio import AudioFile
 from sail.io.ids import distinct_ids
 from sail.io.rttm import format_rttm, read_rttm
 from sail.io.speech import read_speech
+from sail.networks.models import default_system
 from sail.system import SpeakerBounds
 
 from .. import console, overrides, systems
