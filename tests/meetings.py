@@ -1,7 +1,7 @@
 """Seeded synthetic meetings from the demo's voice bank, for tests that must run with no outside data.
 
 meeting = make_meeting(speakers=3, seconds=60, seed=1)
-turns = system(meeting.audio, SpeakerBounds())
+turns = system(SystemInput("meeting", meeting.audio))
 assert meeting.score(turns).der < 20
 """
 

@@ -4,16 +4,17 @@ Blocks marked `sh` or `python` run in a folder with the files of `examples`. A b
 a corpus or an install, so its options are only parsed; `python no-run` is part of a module.
 """
 
+import csv
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
-import yaml
 from meetings import make_meeting, voices, write_corpus
 
-from sail import config
 from sail.io.audio import write_audio
 from sail.steps import cli as command_line
 
@@ -75,16 +76,28 @@ def test_other_examples_use_real_options(page):
             assert command_line._parse(name, arguments)
 
 
-def test_the_system_that_the_manual_adds_works(cli, examples, monkeypatch):
-    (text,) = blocks(ROOT / "docs/extending.md", "yaml")
-    read = config._read
-    monkeypatch.setattr(
-        config, "_read", lambda group, name: yaml.safe_load(text) if name == "new" else read(group, name)
+def test_the_systems_that_the_manual_adds_work_from_outside_the_checkout(examples, tmp_path):
+    page = (ROOT / "docs/extending.md").read_text(encoding="utf-8")
+    files = dict(re.findall(r"^```\w+ file=(\S+)\n(.*?)^```", page, re.DOTALL | re.MULTILINE))
+    (tmp_path / "mine").mkdir()
+    for name, text in files.items():
+        (tmp_path / "mine" / name).write_text(text, encoding="utf-8")
+    systems = ",".join(f"mine/{name}" for name in files if name.endswith(".yaml"))
+    options = (
+        f"run --corpus custom --systems {systems} --nj 1 --stop-stage 5 tune.points=8 num_speakers=2".split()
     )
-    ended = cli(
-        "run", "--corpus", "custom", "--corpus-dir", examples / "my_corpus", "--systems", "new", "--nj", "1"
-    )
-    assert (ended.status, "threshold=" in ended.out) == (0, True)
+    command = [sys.executable, "-P", "-m", "sail", *options, "--corpus-dir", examples / "my_corpus"]
+    ended = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert ended.returncode == 0, ended.stderr
+    with (tmp_path / "exp/custom/results.csv").open(encoding="utf-8") as table:
+        rows = {
+            row["system"]: row
+            for row in csv.DictReader(table)
+            if (row["set"], row["protocol"]) == ("test", "forgiving")
+        }
+    assert rows.keys() == {"loudest", "sail_bic_rule", "average_linkage"}
+    assert float(rows["loudest"]["miss"]) < 20
+    assert float(rows["average_linkage"]["confusion"]) < 10
 
 
 def test_links_lead_somewhere():

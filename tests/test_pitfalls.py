@@ -10,11 +10,12 @@ from meetings import make_meeting
 
 import sail
 from sail import config, intervals
+from sail.system_files import choices
 from sail.turns import speech
 
 RATE = 16000
 PAPERS = ("sail", "bic", "gmm_kl")  # true to their papers, so not bound by the rows about counts
-SYSTEMS = config.choices("system")
+SYSTEMS = choices("system")
 OURS = [name for name in SYSTEMS if name not in PAPERS]
 
 

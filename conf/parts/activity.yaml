@@ -2,7 +2,13 @@
 sail.activity.network.SegmentationNetwork:
   min_hop_seconds: 2.5 # between the windows of a short recording
   level: 0.1 # RMS of a window; the network scales its input too, but not what lies below -50 dBFS
+  echo: { _target_: sail.activity.echo.EchoCanceller }
   runtime: { _target_: sail.networks.runtime.Runtime }
+
+sail.activity.echo.EchoCanceller:
+  min_delay_seconds: 0.06 # earlier reflections belong to the room
+  max_delay_seconds: 0.6
+  min_peak: 13.0 # times the cepstrum's mean magnitude; speech without an echo stays under 11
 
 sail.activity.overlap.SpeakerCounter:
   speech_threshold: 0.6 # above a half, since bridging pauses adds speech

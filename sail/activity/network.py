@@ -8,6 +8,7 @@ from typing import Annotated
 import numpy as np
 
 from sail import threads
+from sail.activity.echo import EchoCanceller
 from sail.activity.posteriors import BLOCK, CLASSES, STEPS, WINDOW, Posteriors
 from sail.arrays import Floats
 from sail.features.filterbank import HOP
@@ -31,6 +32,7 @@ class SegmentationNetwork:
     min_windows: Annotated[int, Within(1, 360)]
     min_hop_seconds: Annotated[float, Within(0.5, 10)]
     level: Positive
+    echo: EchoCanceller
     runtime: Runtime
 
     def __call__(self, audio: Audio) -> Posteriors:
@@ -49,7 +51,9 @@ class SegmentationNetwork:
         if sounding := [
             row for row, (_, samples) in enumerate(batch) if len(samples) and np.ptp(samples) > 0
         ]:
-            logits = session(np.stack([_levelled(batch[row][1], self.level) for row in sounding])[:, None])[0]
+            logits = session(
+                np.stack([_levelled(self.echo(batch[row][1]), self.level) for row in sounding])[:, None]
+            )[0]
             if logits.shape[1:] != (STEPS, CLASSES) or not (logits < np.inf).all():
                 raise session.misfit(
                     f"ten seconds must give {STEPS} x {CLASSES} finite scores, not {logits.shape[1:]}"

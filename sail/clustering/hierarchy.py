@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sail.arrays import Floats, Ints
+from sail.errors import SailError
 
 MOST_SPEAKERS = 128  # the most levels that our own clusterers give
 
@@ -36,6 +37,12 @@ class Partitions:
 
     levels: Ints  # (counts, segments): row k - 1 uses each of the labels 0 to k - 1
     scores: Floats
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "levels", np.asarray(self.levels))  # an outside clusterer may give lists
+        object.__setattr__(self, "scores", np.asarray(self.scores, np.float64))
+        if self.levels.ndim != 2 or self.scores.shape != (len(self.levels) - 1,):
+            raise SailError("Partitions need a row of labels for each count, and one score fewer than rows")
 
     def labels(self, count: int) -> Ints:
         return np.asarray(self.levels[count - 1], np.int64)

@@ -3,28 +3,26 @@
 import numpy as np
 import pytest
 from meetings import make_meeting
-from scipy import ndimage, signal
+from scipy import signal
 
 from sail import intervals
-from sail.activity.energy import SpeechDetector
 from sail.config import SystemConfig
 from sail.features.smoothing import lower_envelope, moving_average, moving_count
 from sail.io.audio import AudioArray
-from sail.parts import Evidence
-from sail.segmentation.pieces import SpeechPieces
+from sail.system import SystemInput
 from sail.turns import Turn
 
 RATE = 16000
-FRONT_END = SystemConfig.load("sail_plus").build().features
+SYSTEM = SystemConfig.load("sail_plus").build()
 
 
 def evidence_of(samples, speech=None):
     audio = AudioArray(np.asarray(samples, np.float32))
-    return Evidence(audio, FRONT_END.extract(audio), None, speech)
+    return SYSTEM.analyse(SystemInput("sound", audio, speech)).values["evidence"]
 
 
 def detected(samples):
-    return SpeechDetector()(evidence_of(samples)) / 100
+    return intervals.runs(evidence_of(samples).activity.counts > 0) / 100
 
 
 def noise(seconds, level, seed=0):
@@ -36,24 +34,29 @@ def noise(seconds, level, seed=0):
 def test_pitch_of_a_buzz(hertz, lowest):
     harmonics = [h for h in np.arange(hertz, 3400, hertz) if h > lowest]
     times = np.arange(RATE) / RATE
-    tracks = evidence_of(sum(np.sin(2 * np.pi * h * times + h) / h for h in harmonics)).features.tracks
-    assert np.median(np.exp(tracks["pitch"])) == pytest.approx(hertz, rel=0.03)
-    assert np.median(tracks["voicing"]) > 2 * np.median(evidence_of(noise(1, 0.1)).features.tracks["voicing"])
+    features = evidence_of(sum(np.sin(2 * np.pi * h * times + h) / h for h in harmonics)).features
+    assert np.median(np.exp(features.pitch)) == pytest.approx(hertz, rel=0.03)
+    assert np.median(features.voicing) > 2 * np.median(evidence_of(noise(1, 0.1)).features.voicing)
 
 
 def test_only_the_level_follows_the_gain():
     samples = make_meeting(2, 20).samples
     loud, quiet = evidence_of(samples).features, evidence_of(samples / 64).features
     np.testing.assert_allclose(quiet.frames, loud.frames, atol=1e-3)
-    np.testing.assert_allclose(quiet.tracks["voicing"], loud.tracks["voicing"], atol=1e-3)
-    np.testing.assert_allclose(loud.tracks["level"] - quiet.tracks["level"], 2 * np.log(64), atol=1e-3)
+    np.testing.assert_allclose(quiet.voicing, loud.voicing, atol=1e-3)
+    np.testing.assert_allclose(loud.level - quiet.level, 2 * np.log(64), atol=1e-3)
 
 
-def test_sliding_windows_agree_with_scipy():
+def test_sliding_windows_agree_with_their_definitions():
     values = np.random.default_rng(0).normal(size=200)
-    np.testing.assert_allclose(moving_average(values, 7), ndimage.uniform_filter1d(values, 7, mode="nearest"))
+    np.testing.assert_allclose(
+        moving_average(values, 7), np.convolve(np.pad(values, 3, "edge"), np.ones(7) / 7, "valid")
+    )
     np.testing.assert_array_equal(moving_count(values > 0, 5), np.convolve(values > 0, np.ones(11), "same"))
-    np.testing.assert_array_equal(lower_envelope(values, 9)[8:-8], ndimage.grey_opening(values, 9)[8:-8])
+    opened = [
+        max(values[at : at + 9].min() for at in range(max(0, t - 8), min(t, 191) + 1)) for t in range(200)
+    ]
+    np.testing.assert_array_equal(lower_envelope(values, 9), opened)
 
 
 @pytest.mark.parametrize(
@@ -84,10 +87,10 @@ def test_the_floor_follows_a_change_of_noise():
         assert inside / (end - start) == pytest.approx(share, abs=0.2 if share else 0)
 
 
-def test_every_given_region_gets_pieces_and_none_leaves_it():
+def test_every_given_region_gets_subsegments_and_none_leaves_it():
     regions = np.array([[1.0, 7.5], [21.0, 23.0]])  # the second is digital silence
     evidence = evidence_of(np.append(make_meeting(2, 20).samples, np.zeros(5 * RATE)), regions)
-    spans = SpeechPieces(SpeechDetector(), 1.0)(evidence).spans / 100
+    spans = SYSTEM.segmenter(evidence).spans / 100
     assert not len(intervals.subtract(intervals.union(spans), regions))
     assert spans[-2:].tolist() == [[21, 22], [22, 23]]
     assert np.diff(spans).max() <= 1.5

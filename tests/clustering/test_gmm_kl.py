@@ -6,22 +6,23 @@ from meetings import make_meeting
 from scipy.stats import norm
 from sklearn.mixture import GaussianMixture
 
-from sail.clustering import bounded
 from sail.clustering.agglomeration import agglomerate
-from sail.clustering.gmm_kl import AdaptedMixtures, density_vectors
+from sail.clustering.gmm_kl import AdaptedMixtures
+from sail.embedding.densities import density_vectors
 from sail.config import SystemConfig
 from sail.errors import SailError
 from sail.io.audio import AudioArray
 from sail.mixture import Mixture, fit_mixture
-from sail.pipeline import SpeakerBounds
+from sail.system import SpeakerBounds, SystemInput
 from sail.turns import speech
 
+SECTIONS = "system.parts.clusterer.agglomeration.sections"
 FAR_APART = Mixture(np.array([0.3, 0.7]), np.array([[-20.0, 0], [20, 5]]), np.array([[1.0, 4], [2, 0.5]]))
 
 
 def diarize(audio, count=None, regions=None, **overrides):
     system = SystemConfig.load("gmm_kl").updated(overrides).build()
-    return system(audio, SpeakerBounds.of(count, None, None), regions)
+    return system(SystemInput("meeting", audio, regions, SpeakerBounds.of(count, None, None)))
 
 
 def sample(mixture, count, seed=0):
@@ -73,9 +74,8 @@ def test_a_meeting_is_diarized(overrides):
     assert turns == diarize(meeting.audio, 3, **overrides)
 
 
-def test_three_times_the_same_audio_has_the_same_speakers(monkeypatch):
-    monkeypatch.setattr("sail.clustering.gmm_kl.SECTION_SECONDS", 120)
-    turns = diarize(AudioArray(np.tile(make_meeting(3, 180, 1).samples, 3)))
+def test_three_times_the_same_audio_has_the_same_speakers():
+    turns = diarize(AudioArray(np.tile(make_meeting(3, 180, 1).samples, 3)), **{f"{SECTIONS}.seconds": 120})
     assert len({turn.speaker for turn in turns}) == 3
 
 
@@ -83,11 +83,10 @@ def test_one_voice_is_one_speaker():
     assert {turn.speaker for turn in diarize(make_meeting(1, 60, 1).audio)} == {"speaker1"}
 
 
-def test_the_bounded_form_finds_the_same_speakers(monkeypatch):
-    monkeypatch.setattr(bounded, "EXACT_SECONDS", 60)
-    monkeypatch.setattr(bounded, "SECTION_SECONDS", 60)
+def test_the_bounded_form_finds_the_same_speakers():
+    short = {f"{SECTIONS}.seconds": 60, f"{SECTIONS}.whole_seconds": 60}
     meeting = make_meeting(3, 180, 1)
-    assert meeting.score(diarize(meeting.audio, 3)).der < 20
+    assert meeting.score(diarize(meeting.audio, 3, **short)).der < 20
 
 
 @pytest.mark.parametrize("sound", [np.zeros(1), np.sin(np.arange(160) * np.pi / 8)])

@@ -9,11 +9,12 @@ from scipy.stats import multivariate_normal
 
 import sail
 from sail import gaussian, threads
-from sail.clustering import bounded
+from sail.clustering.bounded import BoundedAgglomeration
 from sail.clustering.agglomeration import agglomerate
 from sail.clustering.bic import SingleGaussians
 from sail.clustering.igmm import IncrementalMixtures
 from sail.clustering.stopping import StopAtFirstAbove, UndoWhileAbove
+from sail.io.audio import AudioFile, read_samples
 from sail.io.rttm import read_rttm
 from sail.segmentation.leader_follower import SILENCE, follow
 
@@ -124,7 +125,7 @@ def test_the_bounded_form_keeps_one_label_a_voice_and_never_sees_it_all(model):
         return model(np.concatenate([pieces[n] for n in chosen]), np.column_stack([edges[:-1], edges[1:]]))
 
     with threads.using(1):
-        tree = bounded.agglomerate_bounded(make, len(pieces), 10 * bounded.SECTION_SECONDS)
+        tree = BoundedAgglomeration()(make, len(pieces), seconds=12_000)
     assert tree.labels(3).tolist() == owners.tolist()
     assert max(sizes) < 200
 
@@ -134,3 +135,21 @@ def test_sail_on_a_simulated_meeting_in_real_voices(shared):
     reference = read_rttm(stem.with_suffix(".rttm"))[stem.name].turns
     turns = sail.diarize(stem.with_suffix(".opus"), system="sail")
     assert sail.score(reference, turns, collar=0.25, skip_overlap=True).der < 19
+
+
+def test_sail_with_a_given_count_tells_real_readers_apart(shared):
+    """Four readers take turns, an utterance each. Labels drawn by chance would confuse over half."""
+    readers = [sorted((shared / "data/voices" / name).iterdir()) for name in ("1998", "2033", "2414", "3331")]
+    clips = [
+        (file.parent.name, read_samples(AudioFile(file)))
+        for turn in zip(*readers, strict=False)
+        for file in turn
+    ]
+    ends = np.cumsum([len(samples) / 16000 for _, samples in clips])
+    reference = [
+        (end - len(samples) / 16000, end, who) for (who, samples), end in zip(clips, ends, strict=True)
+    ]
+    turns = sail.diarize(
+        np.concatenate([samples for _, samples in clips]), 16000, system="sail", num_speakers=4
+    )
+    assert sail.score(reference, turns, collar=0.25).confusion < 15

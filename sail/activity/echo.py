@@ -1,0 +1,45 @@
+"""Echo removal for the segmentation network, which hears a distinct echo as a second speaker.
+
+A copy of the sound that comes D samples later, with gain g, multiplies the spectrum by 1 + g e^(−iωD). So it
+shows in the cepstrum as a peak of height g / 2 at D, where speech itself has only noise. The cepstrum's peaks
+give the echo's filter, and the spectrum is divided by it (homomorphic deconvolution).
+"""
+
+import numpy as np
+
+from sail.arrays import Floats
+from sail.io.audio import SAMPLE_RATE
+from sail.settings import Positive, configured
+
+_DECIMATION = 4  # for the search, which every window gets
+
+
+@configured
+class EchoCanceller:
+    min_delay_seconds: Positive
+    max_delay_seconds: Positive
+    min_peak: Positive
+
+    def __call__(self, samples: Floats) -> Floats:
+        """A window of several seconds without its echo; as it is, if it has none."""
+        coarse = samples[: len(samples) // _DECIMATION * _DECIMATION].reshape(-1, _DECIMATION)
+        if not self._peaks(
+            _spectrum(coarse @ np.ones(_DECIMATION, np.float32)), SAMPLE_RATE / _DECIMATION
+        ).any():
+            return samples
+        spectrum = _spectrum(samples)
+        echo = np.exp(np.fft.rfft(2 * self._peaks(spectrum, SAMPLE_RATE)))
+        return np.asarray(np.fft.irfft(spectrum / echo, norm="forward")[: len(samples)], np.float32)
+
+    def _peaks(self, spectrum: Floats, rate: float) -> Floats:
+        """The cepstrum where it stands out from its own noise, and 0 elsewhere."""
+        cepstrum = np.fft.irfft(np.log(np.abs(spectrum) + 1e-20))
+        searched = slice(round(self.min_delay_seconds * rate), round(self.max_delay_seconds * rate))
+        peaks, values = np.zeros_like(cepstrum), cepstrum[searched]
+        if 4 * searched.stop < len(cepstrum):
+            peaks[searched] = values * (np.abs(values) > self.min_peak * np.abs(values).mean())
+        return peaks
+
+
+def _spectrum(samples: Floats) -> Floats:
+    return np.fft.rfft(samples, len(samples) + len(samples) % 2, norm="forward")  # this norm keeps float32
