@@ -22,7 +22,6 @@ from sail.errors import SailError
 from sail.features.frames import FRAME_RATE, Features
 from sail.intervals import Intervals
 from sail.io.audio import Audio, KeptAudio
-from sail.resegmentation.confidence import TurnConfidence
 from sail.resegmentation.speakers import speaker_embeddings
 from sail.segmentation.segments import Segments
 from sail.settings import shipped
@@ -184,6 +183,8 @@ class Analysis:
 
     def confidences(self, turns: Sequence[Turn]) -> list[float]:
         """For each turn, the probability that it has the right speaker."""
+        from sail.resegmentation.confidence import TurnConfidence  # late: a finished recipe loads no numba
+
         return shipped(TurnConfidence)(self.values["features"], turns)
 
     def speaker_embeddings(self, turns: Sequence[Turn]) -> dict[str, Floats]:

@@ -9,8 +9,8 @@ import pkgutil
 from dataclasses import dataclass, field
 from functools import cache, partial
 from importlib import resources
-from numbers import Real
-from typing import Annotated, Any, NamedTuple, TypeVar, dataclass_transform
+from numbers import Integral, Real
+from typing import Annotated, Any, NamedTuple, TypeVar, dataclass_transform, get_args, get_origin
 
 import yaml
 
@@ -58,16 +58,16 @@ def configured(cls: type[Part]) -> type[Part]:
     """Make a frozen dataclass with the defaults of `conf/parts/`, that checks its fields' `Within`."""
     for name, value in part_defaults().get(f"{cls.__module__}.{cls.__qualname__}", {}).items():
         setattr(cls, name, field(default_factory=partial(instantiate, value)))
-    limits = [
-        (name, limit)
-        for name, kind in cls.__annotations__.items()
-        for limit in getattr(kind, "__metadata__", ())
-    ]
+    limited = {
+        name: get_args(kind) for name, kind in cls.__annotations__.items() if get_origin(kind) is Annotated
+    }
     own_checks = getattr(cls, "__post_init__", lambda _: None)
 
     def check(self: Part) -> None:
-        for name, limit in limits:
-            limit.check(name, getattr(self, name))
+        for name, (kind, limit) in limited.items():
+            limit.check(name, value := getattr(self, name))
+            if kind is int and not isinstance(value, Integral):
+                raise SailError(f"the setting {name} is {value!r}; it must be a whole number")
         own_checks(self)
 
     cls.__post_init__ = check  # type: ignore[attr-defined]

@@ -11,8 +11,7 @@ from sail import threads
 from sail.activity.echo import EchoCanceller
 from sail.activity.posteriors import BLOCK, CLASSES, STEPS, WINDOW, Posteriors
 from sail.arrays import Floats
-from sail.features.filterbank import HOP
-from sail.features.frames import FRAME_RATE
+from sail.features.frames import FRAME_RATE, HOP
 from sail.io.audio import SAMPLE_RATE, Audio, windows
 from sail.networks.runtime import Runtime
 from sail.networks.session import Session, open_session

@@ -9,20 +9,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from sail.arrays import Array, Floats, Ints
-from sail.features.filterbank import HOP
-from sail.features.frames import FRAME_RATE
+from sail.features.frames import FRAME_RATE, HOP
 
 # These describe the model, and are not settings.
 WINDOW = 10 * FRAME_RATE
 STEPS, CLASSES = 589, 7
-_STEP_SAMPLES, _STEP_WIDTH = 270, 991
+STEP_SAMPLES, STEP_WIDTH = 270, 991
 ALONE = slice(1, 4)
 # (classes, local speakers): who talks in each class.
 TALKING = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]], np.float32)
 
 BLOCK = 10  # frames; every window starts on a whole number of them
 _COUNT_OF_CLASS = np.eye(3, dtype=np.float32)[TALKING.sum(axis=1).astype(int)]
-_STEP_OF_FRAME = np.rint(((np.arange(WINDOW) + 0.5) * HOP - _STEP_WIDTH / 2) / _STEP_SAMPLES)
+_STEP_OF_FRAME = np.rint(((np.arange(WINDOW) + 0.5) * HOP - STEP_WIDTH / 2) / STEP_SAMPLES)
 _STEP_OF_FRAME = _STEP_OF_FRAME.clip(0, STEPS - 1).astype(np.int64)
 _TAPER = np.hamming(WINDOW).astype(np.float32)[:, None]  # the network errs most at a window's edges
 _CHUNK = 60 * WINDOW  # frames that are expanded at a time

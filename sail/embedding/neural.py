@@ -13,8 +13,7 @@ from sail.embedding.duplicates import DuplicateDetector
 from sail.embedding.embeddings import Embeddings
 from sail.embedding.extractor import Embedder, Framing, Speech
 from sail.embedding.selection import ActiveSelection
-from sail.features.filterbank import HOP
-from sail.features.frames import FRAME_RATE, Features
+from sail.features.frames import FRAME_RATE, HOP, Features
 from sail.io.audio import Audio
 from sail.networks.runtime import Runtime
 from sail.sections import Sections

@@ -8,10 +8,9 @@ import numpy as np
 
 from sail.arrays import Array, Floats, compiled
 from sail.errors import SailError
-from sail.features.frames import ENERGY_FLOOR, FRAME_RATE
+from sail.features.frames import ENERGY_FLOOR, HOP
 from sail.io.audio import SAMPLE_RATE
 
-HOP = SAMPLE_RATE // FRAME_RATE
 PCM_SCALE = 32768.0  # Kaldi works on the values of 16-bit samples
 _BATCH = 200  # frames at a time: their spectra stay in the processor's cache
 

@@ -9,6 +9,7 @@ from sail.arrays import Bools, Floats
 from sail.intervals import Intervals
 
 FRAME_RATE = 100
+HOP = 160  # samples at 16 kHz
 # Kaldi's floor under every logarithm, on the scale of 16-bit samples.
 ENERGY_FLOOR = float(np.finfo(np.float32).eps)
 _DIGITAL_SILENCE = float(np.log(2 * ENERGY_FLOOR))

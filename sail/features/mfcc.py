@@ -9,8 +9,8 @@ import numpy as np
 from sail import threads
 from sail.arrays import Floats
 from sail.errors import SailError
-from sail.features.filterbank import HOP, PCM_SCALE, Filterbank, floored_log
-from sail.features.frames import Features
+from sail.features.filterbank import PCM_SCALE, Filterbank, floored_log
+from sail.features.frames import HOP, Features
 from sail.io.audio import SAMPLE_RATE, Audio, windows
 from sail.settings import Within, configured, from_conf
 

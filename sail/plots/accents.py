@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from sail.arrays import Floats, Ints
-from sail.features.filterbank import HOP, PCM_SCALE
-from sail.features.frames import FRAME_RATE
+from sail.features.filterbank import PCM_SCALE
+from sail.features.frames import FRAME_RATE, HOP
 from sail.features.mfcc import Mfcc
 from sail.io.audio import SAMPLE_RATE
 from sail.mixture import principal_axes

@@ -12,7 +12,7 @@ from sail import intervals
 from sail.activity.posteriors import STEPS, WINDOW
 from sail.arrays import Bools, Floats
 from sail.dataset import Recording
-from sail.features.filterbank import HOP
+from sail.features.frames import HOP
 from sail.intervals import Intervals
 from sail.io.audio import SAMPLE_RATE
 from sail.scoring.regions import without_noscore
