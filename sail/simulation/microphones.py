@@ -78,7 +78,8 @@ class CircularArray(_TableArray):
 
     def offsets(self) -> Floats:
         angles = np.linspace(0, 2 * np.pi, int(self.channels), endpoint=False)
-        return self.radius * np.column_stack([np.cos(angles), np.sin(angles), np.zeros_like(angles)])
+        ring: Floats = np.column_stack([np.cos(angles), np.sin(angles), np.zeros_like(angles)])
+        return self.radius * ring
 
 
 @configured

@@ -38,7 +38,9 @@ class Room:
 
     def floorplan(self, speakers: int, rng: np.random.Generator) -> Floorplan:
         """Seats lie around the table at about equal angles, in any order."""
-        size = np.array([rng.uniform(*sorted(side)) for side in (self.length, self.width, self.height)])
+        size = np.array(
+            [rng.uniform(min(side), max(side)) for side in (self.length, self.width, self.height)]
+        )
         # A little off the middle, where opposite walls would echo at the same instant.
         middle = size[:2] * rng.uniform(0.45, 0.55, 2)
         places = rng.permutation(speakers) + rng.uniform(-0.3, 0.3, speakers)

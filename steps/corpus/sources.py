@@ -23,6 +23,7 @@ from .manifest import read_manifest, write_manifest
 log = logging.getLogger(__name__)
 
 _REMEMBERED = "corpus_dirs.json"
+_FOLDER_SETTINGS = ("responses",)  # settings that name a further folder of input
 _LISTS_AUDIO = re.compile(r"(/wav\.scp|\.jsonl|\.jsonl?\.gz|recordings[^/]*\.json)\Z")  # Kaldi's, or lhotse's
 
 
@@ -37,7 +38,7 @@ def read_corpus(experiment: Experiment) -> Dataset:
 
     files = listing(folders)
     shipped = [row[:3] for row in listing([recipe_folder(request.corpus)])]  # such as the demo's voices
-    named = listing(map(Path, filter(os.path.isdir, map(str, settings.values()))))  # such as sim's responses
+    named = listing(Path(str(settings[name])) for name in _FOLDER_SETTINGS if settings.get(name))
     tables = [str(Path.cwd()) for name, *_ in files if _LISTS_AUDIO.search(name)]  # paths may be relative
     code = (
         part_digest(part),
