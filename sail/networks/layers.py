@@ -69,11 +69,7 @@ class Filter:
         runs = weights.transpose(0, 2, 3, 1).reshape(outputs, len(_runs(kernel, dilation)), -1)
         spare = -outputs % kernels.PANEL
         rows = np.pad(runs, [(0, spare), (0, 0), (0, runs.shape[2] % 2)]).reshape(outputs + spare, -1)
-        room = kernels.WEIGHT_SUM - rows.shape[1]  # rounding adds to the sum
-        sizes = np.abs(rows)
-        scales = np.maximum(sizes.sum(axis=1) / room, sizes.max(axis=1) / np.iinfo(np.int16).max)
-        scales = np.maximum(scales, np.finfo(np.float32).tiny)
-        levels = np.rint(rows / scales[:, None]).astype(np.int16)
+        levels, scales = _rounded(rows)
         packed = aligned(levels.reshape(-1, kernels.PANEL, rows.shape[1] // 2, 2).transpose(0, 2, 1, 3))
         return cls(packed, scales, np.pad(bias, (0, spare)), inputs, outputs, kernel, strides, pads, dilation)
 
@@ -132,6 +128,19 @@ def require(fits: bool) -> None:
     """The kernels check no index, so every shape is checked before them."""
     if not fits:
         raise ModelError("its layers do not fit each other or their input")
+
+
+def _rounded(rows: Floats) -> tuple[Ints, Floats]:
+    """Each row's weights as integers that no sum can overflow with, and the value of a 1 in each row.
+
+    Each rounding error is carried to the next weight. So the errors cancel on an input's mean and on its low
+    frequencies, which are most of it. This also adds up to 1 to each weight's size.
+    """
+    sizes, room, largest = np.abs(rows), kernels.WEIGHT_SUM - rows.shape[1], np.iinfo(np.int16).max - 1
+    scales = np.maximum(sizes.sum(axis=1) / room, sizes.max(axis=1) / largest)
+    scales = np.maximum(scales, np.finfo(np.float32).tiny)
+    running = np.rint(np.cumsum(rows / scales[:, None], axis=1, dtype=np.float64))
+    return np.diff(running, axis=1, prepend=0).astype(np.int16), scales
 
 
 def _runs(kernel: Sequence[int], dilation: int) -> Ints:
