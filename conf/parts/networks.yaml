@@ -11,4 +11,3 @@ sail.embedding.extractor.Framing:
   # Added to each band, as a share of the mean power. Below it lies what a resampler or a codec left in an
   # empty band, which the network would take for part of the voice.
   floor: 1.0e-7
-  rectify: true # zero the negative half of each vector, for thresholds that were fitted so

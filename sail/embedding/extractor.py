@@ -20,7 +20,6 @@ class Framing:
     length_step: Count
     shortest: Count
     floor: Share
-    rectify: bool
 
     def length(self, frames: int) -> int:
         return max(self.shortest, frames // self.length_step * self.length_step)
@@ -59,7 +58,6 @@ class Embedder:
         if output.ndim < 2 or output.size != len(batch) * output.shape[-1] or output.shape[-1] < 2:
             raise self._session.misfit(f"it gives shape {output.shape}, not one vector for each input")
         vectors = output.reshape(len(batch), -1).astype(np.float32)
-        vectors = np.maximum(vectors, 0) if self._framing.rectify else vectors
         norms = np.linalg.norm(vectors, axis=1, keepdims=True)
         if not (np.isfinite(norms).all() and norms.all()):
             raise self._session.misfit("it gives vectors that are zero or not finite")

@@ -3,8 +3,10 @@
 import hashlib
 import logging
 import os
+import zlib
+from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from sail.errors import OutputError
@@ -21,21 +23,22 @@ def folder() -> Path:
     return Path(os.path.expanduser(os.environ.get("SAIL_CACHE") or user_cache() / "sail"))
 
 
-def key(*values: object) -> str:
-    return hashlib.sha256(repr(values).encode()).hexdigest()[:32]
+def remembered(make: Callable[[], bytes], *inputs: object) -> bytes:
+    """What `make` gives, which depends only on the `inputs` and on this package's code.
 
-
-def recall(name: str) -> bytes | None:
-    with suppress(OSError):
-        return (folder() / name).read_bytes()
-    return None
-
-
-def keep(name: str, content: bytes) -> None:
+    It is stored after its checksum, so a damaged file is made again.
+    """
+    path = folder() / hashlib.sha256(repr((inputs, _code())).encode()).hexdigest()[:32]
+    with suppress(OSError), path.open("rb") as file:
+        checksum, content = file.read(4), file.read()
+        if checksum == zlib.crc32(content).to_bytes(4):
+            return content
+    content = make()
     try:
-        write_bytes(folder() / name, content)
+        write_bytes(path, zlib.crc32(content).to_bytes(4) + content)
     except OutputError as error:  # as in a container with a read-only home
         log.debug(error)
+    return content
 
 
 def stamp(path: Path) -> tuple[int, ...]:
@@ -51,10 +54,13 @@ def sha256(path: Path) -> str:
 
 @lru_cache
 def _sha256(path: Path, stamp: tuple[int, ...]) -> str:
-    name = f"{key(path, stamp)}.sha256"
-    if known := recall(name):
-        return known.decode(errors="replace")
-    with path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
-    keep(name, digest.encode())
-    return digest
+    def read() -> bytes:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").digest()
+
+    return remembered(read, "sha256", path, stamp).hex()
+
+
+@cache
+def _code() -> list[int]:
+    return [zlib.crc32(file.read_bytes()) for file in sorted(Path(__file__).parent.glob("*.py"))]

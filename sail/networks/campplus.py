@@ -13,8 +13,8 @@ _BLOCKS = (12, 24, 16)  # the layers of each dense block
 _SEGMENT = 100  # frames that share a context
 
 
-def campplus(layers: Layers, features: Floats) -> Floats:
-    """(items, dimensions) embeddings of (items, frames, mel bins)."""
+def campplus(layers: Layers, features: Floats) -> list[Floats]:
+    """Its one output, the (items, dimensions) embeddings, of (items, frames, mel bins)."""
     # A dense layer has four filters and one norm. Each block ends with one of each, and so does the network.
     require(len(layers.filters) == _HEAD_FILTERS + 1 + 4 * sum(_BLOCKS) + len(_BLOCKS) + 1)
     require(len(layers.norms) == sum(_BLOCKS) + len(_BLOCKS) + 1)
@@ -26,7 +26,7 @@ def campplus(layers: Layers, features: Floats) -> Floats:
         x = next(filters)(next(norms)(x, RELU))
     x = np.maximum(x, 0)
     statistics = np.stack([_mean_and_deviation(item[0]) for item in x])
-    return next(norms)(next(filters)(statistics[:, None, None]))[:, 0, 0]
+    return [next(norms)(next(filters)(statistics[:, None, None]))[:, 0, 0]]
 
 
 def _head(filters: Iterator[Filter], features: Floats) -> Floats:

@@ -2,13 +2,13 @@
 
 import json
 import logging
-import zlib
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.linalg import norm
 
 from sail.arrays import Array, Floats
 from sail.networks import cache, kernels
@@ -20,8 +20,10 @@ from sail.networks.pyannet import pyannet
 
 log = logging.getLogger(__name__)
 
-_NETWORKS: dict[str, Callable[[Layers, Floats], Floats]] = {"segmentation": pyannet, "embedding": campplus}
-_NO_FORM = b"float"  # cached for a model that has none, so that it is tried only once
+_NETWORKS: dict[str, Callable[[Layers, Floats], list[Floats]]] = {
+    "segmentation": pyannet,
+    "embedding": campplus,
+}
 
 
 @dataclass(frozen=True)
@@ -34,22 +36,20 @@ class IntegerForm:
     metadata: dict[str, str]
 
     def __call__(self, batch: Floats) -> list[Floats]:
-        return [_NETWORKS[self.role](self.layers, np.ascontiguousarray(batch, np.float32))]
+        return _NETWORKS[self.role](self.layers, np.ascontiguousarray(batch, np.float32))
 
 
 def integer_form(path: Path, role: str, tolerance: float, load: Callable[[], Engine]) -> IntegerForm | None:
     """None if the model or the processor has no such form that agrees with the model, which `load` gives."""
-    if role not in _NETWORKS or not kernels.SUPPORTED:
+    if not kernels.SUPPORTED:
         return None
-    code = [file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))]
-    name = f"{cache.key(cache.sha256(path), role, tolerance, kernels.PROCESSOR, code)}.form"
-    stored = cache.recall(name) or b""
-    if stored == _NO_FORM:
-        return None
-    if not (form := _decoded(stored)):
+
+    def make() -> bytes:
         form = _made(path, role, tolerance, load())
-        cache.keep(name, _encoded(form) if form else _NO_FORM)
-    return form
+        return _encoded(form) if form else b""  # also kept, so that a model is tried only once
+
+    content = cache.remembered(make, "integer form", cache.sha256(path), role, tolerance, kernels.PROCESSOR)
+    return _decoded(content) if content else None
 
 
 def _made(path: Path, role: str, tolerance: float, engine: Engine) -> IntegerForm | None:
@@ -67,14 +67,14 @@ def _made(path: Path, role: str, tolerance: float, engine: Engine) -> IntegerFor
 
 
 def _error(found: list[Floats], expected: list[Floats]) -> float:
-    """‖found - expected‖ / ‖expected‖."""
+    """‖found - expected‖ / ‖expected‖, of the worst output."""
     if [each.shape for each in found] != [each.shape for each in expected]:
         return np.inf
-    return float(np.linalg.norm(found[0] - expected[0]) / np.linalg.norm(expected[0]))
+    return float(np.max([norm(a - b) / norm(b) for a, b in zip(found, expected, strict=True)]))
 
 
 def _encoded(form: IntegerForm) -> bytes:
-    """A checksum, a line of JSON, and the bytes of the arrays that it points to."""
+    """A line of JSON, and the bytes of the arrays that it points to."""
     arrays = bytearray()
 
     def place(array: Array) -> dict[str, Any]:
@@ -82,22 +82,18 @@ def _encoded(form: IntegerForm) -> bytes:
         arrays.extend(array.tobytes())
         return {"offset": offset, "shape": array.shape, "dtype": array.dtype.str}
 
-    body = json.dumps(asdict(form), default=place).encode() + b"\n" + arrays
-    return zlib.crc32(body).to_bytes(4) + body
+    return json.dumps(asdict(form), default=place).encode() + b"\n" + arrays
 
 
-def _decoded(content: bytes) -> IntegerForm | None:
-    """None for a file that is missing or damaged."""
-    if len(content) <= 4 or zlib.crc32(memoryview(content)[4:]).to_bytes(4) != content[:4]:
-        return None
-    end = content.index(b"\n", 4)
+def _decoded(content: bytes) -> IntegerForm:
+    end = content.index(b"\n")
     arrays = memoryview(content)[end + 1 :]
 
     def with_arrays(node: dict[str, Any]) -> Any:
         is_place = node.keys() == {"offset", "shape", "dtype"}
         return aligned(np.ndarray(buffer=arrays, **node)) if is_place else node
 
-    fields = json.loads(content[4:end], object_hook=with_arrays)
+    fields = json.loads(content[:end], object_hook=with_arrays)
     lists = fields.pop("layers")
     filters, lstms = ([Filter(**each) for each in lists[kind]] for kind in ("filters", "lstms"))
     return IntegerForm(layers=Layers(filters, [Norm(**each) for each in lists["norms"]], lstms), **fields)

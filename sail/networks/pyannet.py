@@ -18,15 +18,17 @@ from sail.networks.layers import (
 _POOL = 3
 
 
-def pyannet(layers: Layers, windows: Floats) -> Floats:
-    """(windows, frames, classes) log probabilities, of (windows, 1, samples)."""
+def pyannet(layers: Layers, windows: Floats) -> list[Floats]:
+    """Of (windows, 1, samples): the (windows, frames, classes) log probabilities, then each LSTM's states."""
     require(len(layers.norms) == 4 and len(layers.filters) > 4 and len(layers.lstms) > 0)
     require(windows.shape[1] == 1)
     x = Quantised(
         *map(np.concatenate, zip(*(_sincnet(layers, window[0]) for window in windows), strict=True))
     )
+    states = []
     for first in range(0, len(layers.lstms), 4):
         x = bidirectional_lstm(x, layers.lstms[first : first + 4])
+        states.append(x.levels[:, 0, 1:-2] * x.units[0])
     first_linear, *hidden, classifier = layers.filters[3:]
     y = first_linear.apply(x, LEAKY_RELU)[:, :, 1:-1]  # without the padding
     for linear in hidden:
@@ -34,7 +36,7 @@ def pyannet(layers: Layers, windows: Floats) -> Floats:
     logits = classifier(y)[:, 0]
     logits -= logits.max(axis=-1, keepdims=True)
     logits -= np.log(np.exp(logits).sum(axis=-1, keepdims=True))
-    return logits
+    return [logits, *states]
 
 
 def _sincnet(layers: Layers, samples: Floats) -> Quantised:

@@ -12,7 +12,6 @@ from sail.arrays import Floats
 from sail.errors import SailError
 from sail.networks import cache
 from sail.networks.engine import Engine, ModelError
-from sail.networks.final_relu import without_final_relu
 from sail.networks.runtime import Runtime
 from sail.settings import shipped
 
@@ -36,7 +35,7 @@ class Session:
         self.batch_size = 1 if self.input_shape[0] else _BATCH_SIZES[runtime.device]
 
     def __call__(self, batch: Floats) -> list[Floats]:
-        """Every output of the model."""
+        """Every output of the model, and after those of a segmentation model the states of each LSTM."""
         with self.naming_the_file():
             return self._model(batch)
 
@@ -74,7 +73,12 @@ def _session(path: Path, role: str, runtime: Runtime, _stamp: tuple[int, ...]) -
 def _loaded(path: Path, role: str, runtime: Runtime) -> tuple["Engine | IntegerForm", str]:
     @once
     def engine() -> Engine:
-        return Engine(without_final_relu(path) if role == "embedding" else path, runtime.device)
+        return Engine(cache.remembered(changed, "outputs", cache.sha256(path), role) or path, runtime.device)
+
+    def changed() -> bytes:
+        from sail.networks.outputs import with_our_outputs  # late: it needs onnx
+
+        return with_our_outputs(path, role)
 
     if runtime.optimise and runtime.device == "cpu":
         from sail.networks.integer_form import integer_form  # late: it needs numba

@@ -1,5 +1,6 @@
 """Which form of a model runs, and that it gives what the model gives."""
 
+import os
 import shutil
 import signal
 import subprocess
@@ -50,11 +51,24 @@ def changed(source, path, change):
 @needs_avx2
 def test_the_segmentation_form_agrees_whatever_its_batch(segmentation_model, windows):
     session = open_session(segmentation_model, "segmentation")
-    (found,), expected = session(windows), in_floats(segmentation_model, windows)
+    found, expected = session(windows)[0], in_floats(segmentation_model, windows)
     assert session.form == "int16"
     assert np.abs(np.exp(found) - np.exp(expected)).mean() < 1e-3
     assert (found.argmax(axis=2) == expected.argmax(axis=2)).mean() > 0.995
     np.testing.assert_array_equal(session(windows[[4, 1]])[0], found[[4, 1]])
+
+
+@pytest.mark.parametrize("optimise", [False, True])
+def test_the_states_of_each_lstm_follow_the_logits(segmentation_model, windows, tmp_path, optimise):
+    def give_what_follows_each_lstm(model):
+        names = [node.output[0] for node in model.graph.node if node.op_type == "Reshape"]
+        model.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
+
+    path = changed(segmentation_model, tmp_path / "model.onnx", give_what_follows_each_lstm)
+    _, *expected = onnxruntime.InferenceSession(path).run(None, {"input_values": windows[:2]})
+    _, *states = open_session(segmentation_model, "segmentation", Runtime(optimise=optimise))(windows[:2])
+    assert [(each.shape, each.dtype) for each in states] == [((2, 589, 256), np.float32)] * 4
+    assert np.abs(np.array(states) - np.swapaxes(expected, 1, 2)).mean() < 2e-3
 
 
 @needs_avx2
@@ -122,7 +136,7 @@ def test_no_state_of_the_cache_changes_the_result(segmentation_model, windows, c
 
     with ThreadPoolExecutor(2) as pool:
         (made,) = set(pool.map(result, range(2)))
-    (file,) = cache.glob("*.form")
+    file = min((each for each in cache.iterdir() if each.stat().st_size > 1000), key=os.path.getsize)
     content, written = file.read_bytes(), file.stat().st_ino
     assert (result(), file.stat().st_ino) == (made, written)
     file.write_bytes(content[:-1000] + bytes(1000))
@@ -167,7 +181,7 @@ def test_a_schedulers_timeout_is_not_taken_for_a_bad_model(segmentation_model, w
     try:
         for work in (
             lambda: session(windows),
-            lambda: Session(segmentation_model, "", Runtime(optimise=False)),
+            lambda: Session(segmentation_model, "segmentation", Runtime(optimise=False)),
         ):
             signal.setitimer(signal.ITIMER_VIRTUAL, 0.003)
             with pytest.raises(UncompletedJobError):
