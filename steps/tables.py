@@ -7,11 +7,10 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from sail.display import printable
+from sail.display import printable, spreadsheet_text
 
 Row = Mapping[str, Any]
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _MARKDOWN_SIGNS = re.compile(
     r"[\\`*\[\]|~$#]"
     r"|(?<![^\W_])_|_(?![^\W_])"  # inside a word, an underscore is text already
@@ -46,7 +45,7 @@ def format_csv(rows: Iterable[Row], columns: Sequence[str] = ()) -> str:
     names = list(dict.fromkeys([*columns, *(name for row in rows for name in row)]))
     text = io.StringIO()
     lines = [names, *([cell(row.get(name)) for name in names] for row in rows)]
-    csv.writer(text, lineterminator="\n").writerows(map(_inert, line) for line in lines)
+    csv.writer(text, lineterminator="\n").writerows(map(spreadsheet_text, line) for line in lines)
     return text.getvalue()
 
 
@@ -122,8 +121,3 @@ def _padded(lines: list[list[str]], is_text: list[bool]) -> list[list[str]]:
         [align(text, width) for align, text, width in zip(aligners, line, widths, strict=True)]
         for line in lines
     ]
-
-
-def _inert(text: str) -> str:
-    is_negative_number = text.startswith("-") and text[1:].replace(".", "", 1).isdecimal()
-    return f"'{text}" if text.startswith(_FORMULA_STARTS) and not is_negative_number else text
