@@ -54,19 +54,34 @@ slurmctld -D >slurmctld.log 2>&1 &
 slurmd -D >slurmd.log 2>&1 &
 wait_for is_idle
 
+mkdir own
+cat >own/own_code.py <<'PYTHON'
+import time
+
+class Whole:
+    def __init__(self, wait):
+        self.wait = wait
+
+    def __call__(self, recording):
+        time.sleep(self.wait)
+        return [(0, recording.duration, "all")]
+PYTHON
+echo '{ _target_: own_code.Whole, wait: 0 }' >own/mine.yaml
+
 for launcher in local slurm; do
-    common=(--work-dir "$launcher, run" --nj 2 "launcher=$launcher")
-    "$sail" run "${common[@]}" --systems sail,bic
+    common=(--work-dir "$launcher, run" --nj 2 "launcher=$launcher" corpus.seconds=60)
+    # Inside another job, this would bind each task to a CPU that the node does not have.
+    SLURM_CPU_BIND=map_cpu:999 "$sail" run "${common[@]}" --systems sail,bic,own/mine.yaml,fusion
     "$sail" sweep "${common[@]}" system=sail system.eta=0.05,0.1 features.num_ceps=12,19
 done
 
 ls "slurm, run"/exp/demo/log/slurm/*_result.pkl >/dev/null # the work really went through Slurm
-for file in results.csv sweep.csv report.html {sail,bic}/{train,test}/hyp.rttm; do
+for file in results.csv sweep.csv report.html {sail,bic,mine,fusion}/{train,test}/hyp.rttm; do
     cmp "local, run/exp/demo/$file" "slurm, run/exp/demo/$file"
 done
 echo "Slurm and local runs give the same bytes"
 
-# A partition that does not exist, and a task that is killed, each end the run with a message.
+# A partition that does not exist, a task that is killed, and one out of time each end the run with a message.
 fails_with() { ! "$sail" run --systems bic launcher=slurm "${@:2}" 2>said && grep "error: Slurm: .*$1" said; }
 fails_with "nvalid partition" launcher.partition=nowhere
 (
@@ -74,3 +89,4 @@ fails_with "nvalid partition" launcher.partition=nowhere
     scancel --name sail
 ) &
 fails_with "ended with no result" +launcher.sbatch.begin=now+1hour
+fails_with "launcher.minutes" --systems own/mine.yaml system.wait=600 corpus.seconds=30 launcher.minutes=1 --nj 1

@@ -9,7 +9,7 @@ from matplotlib.ticker import FormatStrFormatter, LogLocator, NullFormatter
 from sail.plots.figures import label, new_figure
 from sail.plots.palette import ERRORS, FAINT, INK
 
-_PICK, _PAPER = "#0b7a63", "#7a5aa6"
+_PICK, _PAPER, _SHIPPED = "#0b7a63", "#7a5aa6", "#5b6672"
 
 
 def tuning_figure(
@@ -25,6 +25,7 @@ def tuning_figure(
     chosen: float,
     chosen_as: str,
     paper: float | None,
+    shipped: float | None = None,
 ) -> Figure:
     """`speakers` and `true_speakers` are means over recordings."""
     figure = new_figure(5, 4.1, dpi=150)
@@ -37,6 +38,8 @@ def tuning_figure(
 
     der = ders[values.index(chosen)] if chosen in values else math.nan
     marks = [(chosen, _PICK, "-", f"{chosen_as}: {chosen:g}" + f" ({der:.2f}%)" * math.isfinite(der))]
+    if shipped is not None:
+        marks.append((shipped, _SHIPPED, ":", f"shipped: {shipped:g}"))
     if paper is not None:
         marks.append((paper, _PAPER, "--", f"the paper's: {paper:g}"))
     for value, colour, style, text in marks:
@@ -61,7 +64,7 @@ def tuning_figure(
     figure.legend(
         *above.get_legend_handles_labels(),
         loc="outside lower center",
-        ncols=4,
+        ncols=3,
         fontsize=8,
         columnspacing=1,
         handlelength=1.4,

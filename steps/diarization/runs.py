@@ -28,6 +28,7 @@ class Curve:
     values: list[float]
     scores: list[Score]
     shipped: float  # the threshold before tuning
+    best: float
 
 
 @dataclass(eq=False)
@@ -65,16 +66,12 @@ class Run:
 
     @property
     def origin(self) -> str | None:
-        """Of the threshold: `default`, `given`, or the set that it was tuned on."""
+        """Of the threshold: `given`, `default`, or the set on which it is the best value."""
         if not (tuning := self.system.tuning):
             return None
-        return (
-            self.tuned_on
-            if tuning.setting in self.tuned
-            else "given"
-            if tuning.setting in self.given
-            else "default"
-        )
+        if self.curve and self.curve.best == self.threshold:
+            return self.curve.set
+        return "given" if tuning.setting in self.given else "default"
 
     @property
     def also_tuned(self) -> dict[str, Any]:

@@ -148,7 +148,7 @@ def _decide(experiment: Experiment, run: Run, search: Search, set_name: str) -> 
     level = tuning.level if level is None else level
     chosen = best if experiment.cache.get(StoredChance(scores[present], scores[best])) < level else present
     if search.setting == tuning.setting:
-        run.curve = Curve(set_name, protocol, values, list(totals.values()), present)
+        run.curve = Curve(set_name, protocol, values, list(totals.values()), present, best)
     run.tuned_on, run.tuned_score = set_name, totals[chosen]
     if chosen != present:
         run.system, run.tuned[search.setting] = search.candidates[chosen], chosen

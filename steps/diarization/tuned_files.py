@@ -36,13 +36,14 @@ def write_tuning(experiment: Experiment, runs: list[Run]) -> None:
 
 
 def _outcome(run: Run, setting: str, protocol: str) -> str:
-    said = []
-    if setting not in run.tuned:
+    said, tuned = [], run.also_tuned
+    if run.origin == run.tuned_on:
+        tuned = {setting: f"{run.threshold:g}", **tuned}
+    else:
+        origin = "given" if setting in run.given else "as shipped"
         kept = f"; no other is better beyond chance on {run.tuned_on}" * bool(run.curve)
-        said.append(
-            f"{setting} = {run.threshold:g} ({'given' if setting in run.given else 'as shipped'}{kept})"
-        )
-    if run.tuned and run.tuned_score:
-        values = ", ".join(f"{key} = {value}" for key, value in run.tuned.items())
+        said.append(f"{setting} = {run.threshold:g} ({origin}{kept})")
+    if tuned and run.tuned_score:
+        values = ", ".join(f"{key} = {value}" for key, value in tuned.items())
         said.append(f"{values} (tuned on {run.tuned_on}, {protocol} DER {run.tuned_score.der:.2f})")
     return ", ".join(said)

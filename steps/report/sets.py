@@ -35,7 +35,9 @@ class SetFigures:
         )
         self.systems = [run for run in self.runs if run in findings.systems] or self.runs
         self.reference_hash = reference_hash(self.entries)
-        self.is_tuning_set = any(run.tuned and run.tuned_on == name for run in self.runs)
+        self.is_tuning_set = any(
+            name == run.origin or (run.tuned and name == run.tuned_on) for run in self.runs
+        )
         first = self.runs[0].scores
         self._scored_count = sum(first[entry][self.own].scored_seconds > 0 for entry in self.entries)
         self._comparisons = {

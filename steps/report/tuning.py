@@ -27,6 +27,7 @@ def tuning_pictures(runs: list[Run]) -> dict[Run, StoredPicture]:
                 true_speakers=scores[0].reference_speakers / scores[0].recordings,
                 chosen=run.threshold,
                 chosen_as="picked" if run.origin == curve.set else "shipped, kept",
+                shipped=None if curve.shipped == run.threshold else curve.shipped,
                 paper=papers.get(run.name),
             )
     return pictures

@@ -44,7 +44,7 @@ def test_a_clear_gain_is_taken_and_the_shipped_values_have_a_row(run):
     assert settings == {"system.second": 6, "system.trim": 0}
 
 
-@pytest.mark.parametrize("train", [[6], [3, 3, 3], [3, 4, 4], [1, 7, 7]], ids=str)
+@pytest.mark.parametrize("train", [[6], [2, 7], [3, 4, 4], [1, 7, 7]], ids=str)
 def test_the_shipped_value_stays_unless_another_is_better_beyond_chance(run, train):
     ended, tuned = run(train, "tune.also=false")
     assert (tuned["second"], tuned["trim"], tuned["tuned_on"]) == (3, 1, "default")
