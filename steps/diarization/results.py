@@ -71,7 +71,6 @@ def result_rows(experiment: Experiment, run: Run) -> list[dict[str, Any]]:
         "version": __version__,
         "config_hash": config_hash(experiment, run),
     }
-    also = " ".join(f"{setting}={value}" for setting, value in run.also_tuned.items())
     for name, members in run.sets(corpus).items():
         for subset, entries in subsets(members).items():
             references = reference_hash(entries)
@@ -81,7 +80,7 @@ def result_rows(experiment: Experiment, run: Run) -> list[dict[str, Any]]:
                 counts = {"recordings": score.recordings, "right_counts": score.right_counts}
                 counts["missing_recordings"] = len(corpus.missing_from(name))
                 rows.append({**key, **_figures(score), **counts, **origin, "reference_hash": references})
-                rows[-1] |= {"also_tuned": also, "without_output": sum(map(run.system.lacks, entries))}
+                rows[-1] |= {"also_tuned": _also(run), "without_output": sum(map(run.system.lacks, entries))}
     return rows
 
 
@@ -117,6 +116,7 @@ def summary(experiment: Experiment, runs: list[Run]) -> str:
         f"DER in percent: {', '.join(map(str, reported))}. Its parts are those of {own.name}.",
         *["A DER shown as - is undefined: nothing is left to score."] * any(_undefined(row) for row in rows),
         second_opinion(live(runs)),
+        *(f"{run} also has {_also(run)}, tuned on {run.tuned_on}." for run in live(runs) if run.also_tuned),
         *_missing(corpus),
         *(line for run in live(runs) for line in _lacking(run)),
     ]
@@ -125,6 +125,10 @@ def summary(experiment: Experiment, runs: list[Run]) -> str:
 
 def _figures(score: Score) -> dict[str, Any]:
     return {name: getattr(score, name) for name in _FIGURES}
+
+
+def _also(run: Run) -> str:
+    return " ".join(f"{setting}={value}" for setting, value in run.also_tuned.items())
 
 
 def _undefined(row: dict[str, Any]) -> bool:
