@@ -5,7 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from typing import TypeVar
@@ -28,24 +28,42 @@ def available() -> int:
 
 
 class _OneBlasThread:
-    """Holds BLAS at one thread from the first call's start to the last call's end, in any order."""
+    """Holds BLAS at one thread from the first call's start to the last call's end, in any order.
+
+    threadpoolctl lets only the thread that set a limit lift it, so a thread of our own does both.
+    """
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._calls = 0
-        self._limit = ExitStack()
+        self._holder: threading.Thread
+        self._release: threading.Event
 
     def __enter__(self) -> None:
         with self._lock:
             if not self._calls:
-                self._limit.enter_context(_libraries().select(user_api="blas").limit(limits=1))
+                is_held, self._release = threading.Event(), threading.Event()
+                arguments = (_libraries(), is_held, self._release)
+                self._holder = threading.Thread(target=self._hold, args=arguments, daemon=True)
+                self._holder.start()
+                is_held.wait()
             self._calls += 1
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
             self._calls -= 1
             if not self._calls:
-                self._limit.close()
+                self._release.set()
+                self._holder.join()
+
+    @staticmethod
+    def _hold(libraries: ThreadpoolController, is_held: threading.Event, release: threading.Event) -> None:
+        try:
+            with libraries.select(user_api="blas").limit(limits=1):
+                is_held.set()
+                release.wait()
+        finally:
+            is_held.set()  # after an error too, or the caller would wait for ever
 
 
 _ONE_BLAS_THREAD = _OneBlasThread()
@@ -59,8 +77,8 @@ def using(count: int | None = None) -> Iterator[None]:
     """
     token = _allowed.set(min(count or cores(), cores()))
     try:
-        # OpenMP's number belongs to the calling thread, and BLAS's to the whole process.
-        with _ONE_BLAS_THREAD, _libraries().select(user_api="openmp").limit(limits=1):
+        # Some libraries have one limit for the whole process, and others one for each thread.
+        with _ONE_BLAS_THREAD, _libraries().limit(limits=1):
             yield
     finally:
         _allowed.reset(token)

@@ -35,8 +35,8 @@ class FaultLog:
 
     def add(self, fault: Fault) -> None:
         second = round(fault.time)
-        # A gap after damage says what was lost. But MP3 and ADTS have no timestamps: there the gap is only the
-        # bad packet's own time, whatever was lost.
+        # A gap after damage says what was lost. But MP3 and ADTS have no timestamps: there the gap is only
+        # the bad packet's own time, whatever was lost.
         says_more = isinstance(fault.what, Gap) and fault.what.seconds > _FEW_PACKETS
         if second not in self._told and (says_more or second not in self._untold):
             self._untold[second] = fault

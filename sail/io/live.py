@@ -10,7 +10,8 @@ import numpy as np
 
 from sail.arrays import Floats
 from sail.errors import SailError
-from sail.io.decoding import Decoder, open_stream
+from sail.io.containers import open_stream
+from sail.io.decoding import Decoder
 from sail.io.faults import FaultLog
 from sail.io.mixing import Channel, Downmix, one_channel
 from sail.io.resampling import resampled
@@ -39,7 +40,7 @@ def live_blocks(
 ) -> Iterator[Floats]:
     """16 kHz mono blocks, each as soon as its bytes have come. The length has no limit.
 
-    `file` holds any stream that FFmpeg decodes. With `rate`, it holds raw mono samples: 16-bit, little-endian.
+    `file` holds any stream that FFmpeg decodes. With `rate`, it holds raw mono 16-bit little-endian PCM.
     """
     pipe = _Pipe(file)
     blocks = _decoded(pipe, track, name) if rate is None else _raw(pipe, checked_rate(rate, name))
@@ -47,14 +48,29 @@ def live_blocks(
         blocks = _mixed(blocks)
     else:
         blocks = (one_channel(block, channel, name) for block in blocks)
-    return (block[0] for block in resampled(blocks))
+    try:
+        yield from (block[0] for block in resampled(blocks))
+    except SailError:
+        if not pipe.interruption:
+            raise
+    if pipe.interruption:
+        raise pipe.interruption
 
 
 class _Pipe:
     """A file that cannot seek, and whose `read` gives what has come without waiting for the rest."""
 
     def __init__(self, file: IO[bytes]) -> None:
-        self.read = file.read1 if isinstance(file, io.BufferedIOBase) else file.read
+        self._read = file.read1 if isinstance(file, io.BufferedIOBase) else file.read
+        self.interruption: BaseException | None = None
+
+    def read(self, size: int) -> bytes:
+        """An exception, such as Ctrl-C's, cannot pass through FFmpeg. It ends the input, and is kept."""
+        try:
+            return b"" if self.interruption else self._read(size)
+        except BaseException as error:
+            self.interruption = error
+            return b""
 
 
 def _raw(pipe: _Pipe, rate: int) -> Iterator[RawBlock]:

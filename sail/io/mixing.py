@@ -11,9 +11,11 @@ from sail.arrays import Bools, Floats
 from sail.errors import SailError
 from sail.io.resampling import resampled
 from sail.io.samples import RawBlock
-from sail.settings import NonNegative, Positive, Share, configured, shipped
+from sail.settings import Count, NonNegative, Positive, Share, configured, shipped
 
 Channel = int | Literal["mix"] | None
+
+_SPARSE = 31  # every so many samples are enough to show the sign of a correlation
 
 
 def mono_blocks(blocks: Iterable[RawBlock], channel: Channel, name: str) -> Iterator[Floats]:
@@ -53,6 +55,7 @@ class Downmix:
 
     mirror_correlation: Share
     frame_seconds: Positive
+    samples_per_frame: Count
     floor_percentile: NonNegative
     peak_percentile: NonNegative
     speech_range_db: NonNegative
@@ -66,7 +69,10 @@ class Downmix:
                 yield from run
                 continue
             for (samples, rate), usable in self.with_usable(run):
-                weights = self.signs(samples @ samples.T, usable) / count
+                few = np.ascontiguousarray(samples[:, ::_SPARSE])
+                if (products := few @ few.T).min() < 0:  # only then can a channel be inverted
+                    products = samples @ samples.T
+                weights = self.signs(products, usable) / count
                 yield RawBlock((weights.astype(np.float32) @ samples)[None], rate)
 
     def signs(self, products: Floats, usable: Bools) -> Floats:
@@ -105,9 +111,9 @@ class Downmix:
         channels, length = block.samples.shape
         size = min(round(self.frame_seconds * block.rate), length)
         frames = block.samples[:, : length - length % size].reshape(channels, -1, size)
-        power = np.einsum("cfs,cfs->cf", frames, frames) / size - (np.einsum("cfs->cf", frames) / size) ** 2
+        power = np.ascontiguousarray(frames[..., :: max(1, size // self.samples_per_frame)]).var(axis=2)
         ranks = np.array([self.floor_percentile, self.peak_percentile]) / 100 * (power.shape[1] - 1)
-        floor, peak = np.sort(np.maximum(power, 0))[:, np.rint(ranks).astype(int)].T
+        floor, peak = np.sort(power)[:, np.rint(ranks).astype(int)].T
         return _Levels(floor, np.maximum(peak, earlier.peak) if earlier else peak)
 
     def _has_speech(self, floor: Floats, levels: _Levels) -> Bools:

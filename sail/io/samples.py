@@ -1,5 +1,6 @@
 """The form of all audio inside SAIL (16 kHz float32, in blocks), its limits, and work on plain blocks."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
@@ -78,3 +79,27 @@ def side_by_side(sources: Sequence[Iterable[Floats]], counts: Sequence[int]) -> 
             for row, part in present:
                 block[row : row + len(part), : part.shape[1]] = part
             yield block
+
+
+class Tape:
+    """Any stretch of a stream of (channels, samples) blocks, asked for in order. Outside it is silence."""
+
+    def __init__(self, blocks: Iterable[Floats], channels: int) -> None:
+        self._blocks, self._channels = iter(blocks), channels
+        self._held: deque[tuple[int, Floats]] = deque()  # each with the number of its first sample
+        self.length = 0  # samples read so far; once it is less than a `stop`, the length of the stream
+
+    def read(self, start: int, stop: int) -> Floats:
+        """Samples before `start` are forgotten."""
+        while True:
+            while self._held and self._held[0][0] + self._held[0][1].shape[1] <= start:
+                self._held.popleft()
+            if self.length >= stop or (block := next(self._blocks, None)) is None:
+                break
+            self._held.append((self.length, block))
+            self.length += block.shape[1]
+        stretch = np.zeros((self._channels, stop - start), np.float32)
+        for first, block in self._held:
+            part = block[:, max(start - first, 0) : max(stop - first, 0)]
+            stretch[:, max(first - start, 0) :][:, : part.shape[1]] = part
+        return stretch

@@ -113,6 +113,8 @@ class Timeline:
         for ahead in count():
             item = upcoming.peek(ahead) if ahead else frame
             if item is None:
+                if max(elapsed, abs(lags[0])) < self.max_overlap:
+                    return 0  # too near the end to tell a small jump from jitter
                 break
             if isinstance(item, Damage):
                 continue

@@ -13,7 +13,8 @@ from av.stream import Disposition
 
 from sail.arrays import Floats
 from sail.errors import SailError
-from sail.io.decoding import Decoder, open_media
+from sail.io.containers import open_media
+from sail.io.decoding import Decoder
 from sail.io.faults import FaultLog
 from sail.io.mixing import mono_blocks
 from sail.io.samples import SAMPLE_RATE, RawBlock, side_by_side
@@ -120,7 +121,7 @@ class TrackReader:
         try:
             with open_media(self._path, self._name) as container:
                 if len(numbers := self._numbers(container)) == 1:
-                    yield from self._decoder.blocks(container, numbers[0])
+                    yield from self._decoder.blocks(container, numbers[0], self._path)
                     return
             for block in side_by_side([self._as_channel(number) for number in numbers], [1] * len(numbers)):
                 yield RawBlock(block, SAMPLE_RATE)

@@ -10,7 +10,18 @@ from media import write_media
 
 from sail.errors import SailError
 from sail.io import audio
-from sail.io.audio import AudioArray, AudioFile, AudioPipe, Excerpt, read_samples, windows
+from sail.io.audio import (
+    AudioArray,
+    AudioFile,
+    AudioPipe,
+    Excerpt,
+    KeptAudio,
+    channel_count,
+    read_channels,
+    read_samples,
+    windows,
+    write_audio,
+)
 
 TIME = np.arange(10 * 16000) / 16000
 SWEEP = (0.3 * np.sin(2 * np.pi * (150 * TIME + 100 * TIME**2))).astype(np.float32)  # no two parts alike
@@ -147,3 +158,33 @@ def test_excerpts_and_windows_cross_blocks(tmp_path):
     assert len(cut) == 4
     for number, window in enumerate(cut):
         np.testing.assert_array_equal(window, SWEEP[number * 40000 :][:50000])
+
+
+@pytest.mark.parametrize(("name", "count"), [("a.flac", 3), ("a.wav", 16)])
+def test_channels_are_written_read_and_cut(tmp_path, name, count):
+    channels = np.array([np.roll(SWEEP, 7 * number) for number in range(count)])
+    write_audio(tmp_path / name, AudioArray(channels), keep_channels=True)
+    file = AudioFile(tmp_path / name)
+    np.testing.assert_allclose(read_channels(Excerpt(file, 1, 9)), channels[:, 16000:144000], atol=1e-4)
+    assert [channel_count(AudioFile(file.path, channel)) for channel in (None, 1, "mix")] == [count, 1, 1]
+    np.testing.assert_array_equal(read_channels(AudioFile(file.path, "mix")), [read_samples(file)])
+
+
+def test_a_file_that_changes_its_form_keeps_its_channel_count(tmp_path):
+    forms = [([SWEEP, SWEEP], 44100), (SWEEP, 32000)]
+    parts = [write_media(tmp_path / "a.mp2", samples, "mp2", rate).read_bytes() for samples, rate in forms]
+    (tmp_path / "a.mp2").write_bytes(b"".join(parts))
+    assert read_channels(AudioFile(tmp_path / "a.mp2")).shape == pytest.approx((2, 320000), rel=0.01)
+
+
+@pytest.mark.parametrize(("max_bytes", "decodings"), [(2_000_000, 1), (700_000, 3), (1000, 4)])
+def test_kept_audio_decodes_once_what_fits(tmp_path, max_bytes, decodings):
+    path = write_media(tmp_path / "a.wav", [SWEEP, SWEEP[::-1]], rate=22050)
+    file, count = AudioFile(path), tmp_path / "count"
+    kept = KeptAudio(AudioPipe(f"echo >> '{count}'; cat '{path}'"), max_bytes)
+    assert channel_count(kept) == 2
+    count.unlink()
+    for _ in range(2):
+        np.testing.assert_array_equal(read_samples(kept), read_samples(file))
+        np.testing.assert_array_equal(read_channels(kept), read_channels(file))
+    assert len(count.read_text()) == decodings
