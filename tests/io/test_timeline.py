@@ -96,7 +96,7 @@ def test_jitter_changes_nothing(tmp_path, caplog):
 @pytest.mark.parametrize("pace", [0.95, 1.05])
 def test_a_sound_card_whose_clock_is_wrong_stays_with_the_timestamps(tmp_path, pace):
     path = written(tmp_path / "a.mkv", retime=lambda second: second * pace)
-    assert decoded_seconds(AudioFile(path)) == pytest.approx(8 * pace, abs=0.11)
+    assert decoded_seconds(AudioFile(path)) == pytest.approx(8 * pace, abs=0.13)  # 0.1 s and a packet
 
 
 @pytest.mark.parametrize("tags", [slice(100, 101), slice(100, 150), slice(-1, None)])
