@@ -4,15 +4,24 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from sail.api import diarize
-    from sail.errors import SailError
+    from sail.api import Diarizer, diarize
+    from sail.errors import Cancelled, SailError
+    from sail.results.diarization import Diarization
     from sail.scoring.corpus import score
     from sail.turns import Turn
 
 __version__ = "0.1.0"
-__all__ = ["SailError", "Turn", "diarize", "score"]
+__all__ = ["Cancelled", "Diarization", "Diarizer", "SailError", "Turn", "diarize", "score"]
 
-_HOMES = {"SailError": "errors", "Turn": "turns", "diarize": "api", "score": "scoring.corpus"}
+_HOMES = {
+    "Cancelled": "errors",
+    "Diarization": "results.diarization",
+    "Diarizer": "api",
+    "SailError": "errors",
+    "Turn": "turns",
+    "diarize": "api",
+    "score": "scoring.corpus",
+}
 
 
 def __getattr__(name: str) -> Any:

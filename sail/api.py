@@ -1,102 +1,217 @@
-"""`sail.diarize`: who spoke when in one recording."""
+"""`sail.Diarizer`, which loads a system once for any number of recordings, and `sail.diarize`."""
 
 import os
-from collections.abc import Iterable, Mapping
-from contextlib import AbstractContextManager, nullcontext
-from numbers import Integral
+import threading
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, TYPE_CHECKING, Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from sail import threads
-from sail.config import SystemConfig, warn_of_unused
+from sail.arrays import Floats
+from sail.config import SystemConfig, warn_of_unused, with_tuned
 from sail.errors import SailError
+from sail.inputs import AudioInput, as_path, check_whole
 from sail.intervals import Intervals
-from sail.io import streams
-from sail.io.audio import Audio, AudioArray, AudioFile, KeptAudio
-from sail.io.ids import safe_id
+from sail.io.audio import Audio, KeptAudio
+from sail.io.mixing import Channel
 from sail.io.speech import read_speech
-from sail.networks.models import default_system
+from sail.pipeline import STEPS, Analysis, Cascade
+from sail.progress import Callback, Progress
+from sail.results.diarization import Diarization, File, audio_of
 from sail.system import SpeakerBounds, SystemInput, run_system
+from sail.system_files import read_tuned
+from sail.transcripts.reading import GivenTranscript, given_transcript
 from sail.turns import Turn, given_regions
 
-File = str | os.PathLike[str]
+if TYPE_CHECKING:
+    from sail.voices.store import VoiceStore
+
+Recording = File | bytes | IO[bytes] | Sequence[File | bytes | IO[bytes]] | ArrayLike
+Speech = File | Iterable[tuple[float, float]]
+
+
+class Diarizer:
+    """A system with its models loaded. Any number of threads may call it at once.
+
+    The keywords are the options of `sail diarize`; `overrides` are such as {"system.eta": 0.1}.
+    Bad input raises `sail.SailError`, here and in a call.
+    """
+
+    def __init__(
+        self,
+        system: File | None = None,
+        *,
+        settings: File | None = None,
+        overrides: Mapping[str, Any] | None = None,
+        voices: File | None = None,
+        segmentation_model: File | None = None,
+        embedding_model: File | None = None,
+        nj: int | None = None,
+    ) -> None:
+        check_whole("nj", nj, 1)
+        if not isinstance(overrides or {}, Mapping):
+            raise SailError(f'overrides must be a mapping such as {{"system.eta": 0.1}}, not {overrides!r}')
+        files = {"segmentation": segmentation_model, "embedding": embedding_model}
+        given = {
+            name: None if file is None else as_path(file, f"{name}_model") for name, file in files.items()
+        }
+        self._voices = None if voices is None else as_path(voices, "voices").absolute()
+        self._config = _config(system, settings, given).updated(overrides or {})
+        warn_of_unused({**given, "embedding": None} if voices else given, [self._config])
+        self._models, self._nj = given | self._config.locate_models(given), nj
+        self._load()
+
+    @property
+    def system(self) -> str:
+        return self._config.name
+
+    def __call__(
+        self,
+        audio: Recording,
+        sample_rate: int | None = None,
+        *,
+        num_speakers: int | None = None,
+        min_speakers: int | None = None,
+        max_speakers: int | None = None,
+        speech: Speech | None = None,
+        channel: Channel = None,
+        track: int | None = None,
+        transcript: GivenTranscript | None = None,
+        progress: Callback | None = None,
+        id: str | None = None,
+        nj: int | None = None,
+    ) -> Diarization:
+        """The turns of a file (a path, bytes, or open), of a list of microphones' files, or of an array.
+
+        `speech` is a file, or (start, end) pairs in seconds. `progress` is called with the fraction that is
+        done; if it returns False, the call ends with `sail.Cancelled`.
+        """
+        bounds = SpeakerBounds.of(num_speakers, min_speakers, max_speakers)
+        check_whole("nj", nj, 1)
+        if not (progress is None or callable(progress)):
+            raise SailError(
+                f"progress must be a function of the fraction that is done, not {progress!r:.100}"
+            )
+        given = AudioInput(audio, sample_rate, channel, track)
+        name, nj = str(id or given.id), nj or self._nj
+        words = None if transcript is None else given_transcript(transcript, name)  # a bad one fails early
+        with given.opened() as source, threads.using(nj):
+            recording = SystemInput(name, source, _regions(speech, name, given), bounds)
+            if isinstance(self._system, Cascade):
+                steps = (
+                    step.name for step in STEPS.values() if step.part and getattr(self._system, step.part)
+                )
+                report = Progress(progress, steps)
+                analysis = self._system.analyse(recording, report.begin, report.watched)
+                report.begin("turns")
+                turns, duration = analysis.cut(bounds), analysis.duration
+                analysed = _Analysed(analysis.without_audio(), self._known, nj)
+            else:
+                report = Progress(progress, ["system"])
+                report.begin("system")
+                with self._one_at_a_time:  # a user's class need not be safe in threads
+                    turns = run_system(self._system, recording)
+                duration, analysed = recording.duration, None
+            turns = _named(turns, source, self._known)
+        result = Diarization(turns, name, duration, self.system, audio=given.lasting(), analysed=analysed)
+        result = result if words is None else result.with_transcript(words)
+        report.finish()
+        return result
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        """Another process loads the same system and models for itself."""
+        return self._config, self._models, self._voices, self._nj
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self._config, self._models, self._voices, self._nj = state
+        self._load()
+
+    def _load(self) -> None:
+        self._known: VoiceStore | None = None
+        if self._voices:
+            from sail.voices import store
+
+            self._known = store.VoiceStore.open(self._voices)
+        self._system = self._config.build(self._models)
+        self._one_at_a_time = threading.Lock()
+        for role, file in self._config.locate_models(self._models).items():
+            from sail.networks.session import open_session
+
+            open_session(file, role, self._config.runtime)
 
 
 def diarize(
-    audio: File | AudioFile | ArrayLike,
+    audio: Recording,
     sample_rate: int | None = None,
     *,
-    system: str | None = None,
-    num_speakers: int | None = None,
-    min_speakers: int | None = None,
-    max_speakers: int | None = None,
-    speech: File | Iterable[tuple[float, float]] | None = None,
-    channel: int | None = None,
+    system: File | None = None,
+    settings: File | None = None,
+    overrides: Mapping[str, Any] | None = None,
     voices: File | None = None,
     segmentation_model: File | None = None,
     embedding_model: File | None = None,
-    overrides: Mapping[str, Any] | None = None,
-    nj: int | None = None,
-) -> list[Turn]:
-    """The turns of a file, or of an array of samples at `sample_rate`, in order of time.
-
-    The keywords are the options of `sail diarize`. `speech` is a file, or (start, end) pairs in seconds;
-    `overrides` are such as {"system.eta": 0.1}. Bad input raises `sail.SailError`.
-    """
-    bounds = SpeakerBounds.of(num_speakers, min_speakers, max_speakers)
-    for name, number, least in (("channel", channel, 0), ("nj", nj, 1)):
-        if number is not None and not (isinstance(number, Integral) and number >= least):
-            raise SailError(f"{name} must be a whole number of at least {least}, not {number!r}")
-    if not isinstance(overrides or {}, Mapping):
-        raise SailError(f'overrides must be a mapping such as {{"system.eta": 0.1}}, not {overrides!r}')
-    files = {"segmentation": segmentation_model, "embedding": embedding_model}
-    models = {name: None if file is None else _path(file, f"{name}_model") for name, file in files.items()}
-    with _source(audio, sample_rate, channel) as source, threads.using(nj):
-        regions = _regions(speech, source)
-        config = SystemConfig.load(str(system or default_system(models))).updated(overrides or {})
-        warn_of_unused(models, [config])
-        if voices is None:
-            return run_system(config.build(models), SystemInput("recording", source, regions, bounds))
-        from sail.voices.naming import named
-        from sail.voices.store import VoiceStore
-
-        store, kept = VoiceStore.open(_path(voices, "voices")), KeptAudio(source)
-        return named(
-            run_system(config.build(models), SystemInput("recording", kept, regions, bounds)), kept, store
-        )
+    **options: Any,
+) -> Diarization:
+    """One recording's turns. The keywords are those of `Diarizer`, and `options` those of a call to it."""
+    diarizer = Diarizer(
+        system,
+        settings=settings,
+        overrides=overrides,
+        voices=voices,
+        segmentation_model=segmentation_model,
+        embedding_model=embedding_model,
+    )
+    return diarizer(audio, sample_rate, **options)
 
 
-def _path(file: Any, name: str) -> Path:
-    if not isinstance(file, str | os.PathLike) or "\0" in os.fsdecode(file):
-        raise SailError(f"{name} must be a path, not {file!r:.100}")
-    return Path(os.fsdecode(file))
+@dataclass(frozen=True)
+class _Analysed:
+    analysis: Analysis
+    known: "VoiceStore | None"
+    nj: int | None
+
+    def recut(self, counts: tuple[int | None, ...], audio: AudioInput | None) -> list[Turn]:
+        with threads.using(self.nj):
+            turns = self.analysis.cut(SpeakerBounds.of(*counts))
+            if self.known is None:
+                return turns
+            with audio_of(audio, "naming known speakers").opened() as source:
+                return _named(turns, source, self.known)
+
+    def confidences(self, turns: Sequence[Turn]) -> list[float]:
+        with threads.using(self.nj):
+            return self.analysis.confidences(turns)
+
+    def embeddings(self, turns: Sequence[Turn]) -> dict[str, Floats]:
+        with threads.using(self.nj):
+            return self.analysis.speaker_embeddings(turns)
 
 
-def _source(audio: Any, sample_rate: int | None, channel: int | None) -> AbstractContextManager[Audio]:
-    if isinstance(audio, AudioFile):  # from the command, which has opened it
-        return nullcontext(audio)
-    if isinstance(audio, str | os.PathLike):
-        if sample_rate is not None:
-            raise SailError(f"{audio}: a file has its own sample rate; sample_rate is for arrays")
-        return streams.opened(_path(audio, "audio"), channel)
-    try:
-        samples = np.asarray(audio)
-    except (TypeError, ValueError, RuntimeError):  # ragged, or a tensor that numpy cannot reach
-        samples = np.array(None)
-    if not samples.ndim or samples.dtype.kind in "OSU":
-        raise SailError(f"audio must be one file's path, or an array of samples, not {audio!r:.100}")
-    if sample_rate is None:
-        raise SailError("an array needs its sample rate: sail.diarize(samples, 16000)")
-    return nullcontext(AudioArray(samples, sample_rate, channel))
+def _config(system: File | None, settings: File | None, models: Mapping[str, Path | None]) -> SystemConfig:
+    name = str(as_path(system, "system")) if system else None
+    if settings is not None:
+        tuned = as_path(settings, "settings")
+        return with_tuned(SystemConfig.load(name or read_tuned(tuned)[0]), tuned)
+    if name is None:
+        from sail.networks.models import default_system
+
+        name = default_system(models)
+    return SystemConfig.load(name)
 
 
-def _regions(speech: Any, source: Audio) -> Intervals | None:
-    if speech is None:
-        return None
+def _named(turns: list[Turn], audio: Audio, known: "VoiceStore | None") -> list[Turn]:
+    if known is None:
+        return turns
+    from sail.voices.naming import named
+
+    return named(turns, KeptAudio(audio), known)
+
+
+def _regions(speech: Speech | None, name: str, audio: AudioInput) -> Intervals | None:
     if isinstance(speech, str | os.PathLike):
-        name = safe_id(source.path.stem if isinstance(source, AudioFile) else "")
-        return read_speech(_path(speech, "speech"), [name])[name]
-    return given_regions(speech, "speech")
+        channel = None if isinstance(audio.channel, str) else audio.channel
+        return read_speech(as_path(speech, "speech"), [name], channel)[name]
+    return None if speech is None else given_regions(speech, "speech")

@@ -69,7 +69,7 @@ class AudioInput:
         """Each a Path, bytes or an open file. An array has none."""
         given = self.given.sources if isinstance(self.given, Microphones) else self.given
         items = given if isinstance(given, list | tuple) else [given]
-        kinds = str | os.PathLike | AudioFile | bytes | bytearray
+        kinds = (str, os.PathLike, AudioFile, bytes, bytearray)
         if not all(isinstance(item, kinds) or hasattr(item, "read") or _is_byte_view(item) for item in items):
             return []
         items = [item.path if isinstance(item, AudioFile) else item for item in items]

@@ -137,10 +137,15 @@ class Cascade:
     def __call__(self, recording: SystemInput) -> list[Turn]:
         return self.analyse(recording).cut(recording.bounds)
 
-    def analyse(self, recording: SystemInput, on_step: Callable[[str], None] = lambda _: None) -> "Analysis":
-        """`on_step` is told the name of each step that has a part, before it runs."""
+    def analyse(
+        self,
+        recording: SystemInput,
+        on_step: Callable[[str], None] = lambda _: None,
+        watch: Callable[[Audio], Audio] = lambda audio: audio,
+    ) -> "Analysis":
+        """`on_step` is told of each step that has a part, before it runs. Steps read `watch(audio)`."""
         # With a network, several steps read the audio.
-        audio = KeptAudio(recording.audio) if self.network else recording.audio
+        audio = watch(KeptAudio(recording.audio) if self.network else recording.audio)
         values: dict[str, Any] = {"audio": audio, "speech": recording.speech}
         for step in takewhile(lambda step: "count" not in step.inputs, STEPS.values()):
             if step.part and getattr(self, step.part):

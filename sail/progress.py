@@ -22,10 +22,12 @@ class Progress:
         self._total = max(sum(self._weights.values()), 1)
         self._done = self._running = 0  # the weights of the finished steps, and of the running one
         self._fraction = 0.0
-        self._samples = 0  # of the whole recording, once it has been read
+        self._length = _USUAL_SAMPLES  # until the recording has been read once
+        self._read = 0  # samples, in the running step
 
     def begin(self, step: str) -> None:
         self._done, self._running = self._done + self._running, self._weights.pop(step, 0)
+        self._read = 0
         self._report(0)
 
     def finish(self) -> None:
@@ -38,12 +40,13 @@ class Progress:
         return _Watched(audio, self._counted) if self._callback else audio
 
     def _counted(self, blocks: Iterable[Floats]) -> Iterator[Floats]:
-        read = 0
+        """A step may read the audio more than once, so each pass counts for half of what is left of it."""
+        length = 0
         for block in blocks:
-            read += block.shape[-1]
-            self._report(min(read / (self._samples or read + _USUAL_SAMPLES), 0.99))
+            length, self._read = length + block.shape[-1], self._read + block.shape[-1]
+            self._report(1 - 0.5 ** (self._read / self._length))
             yield block
-        self._samples = read
+        self._length = length or self._length
 
     def _report(self, share_of_step: float) -> None:
         self._fraction = max(self._fraction, (self._done + self._running * share_of_step) / self._total)

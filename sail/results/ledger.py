@@ -8,9 +8,9 @@ import hashlib
 import logging
 import os
 import shutil
-from contextlib import suppress
+from io import BufferedIOBase
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 from urllib.parse import quote
 
 from sail.errors import OutputError, SailError
@@ -29,17 +29,15 @@ def write_result(path: Path, content: IO[bytes], overwrite: bool = False) -> Non
             raise SailError(
                 f"cannot write {path}: it is {'a folder' if path.is_dir() else 'not a plain file'}"
             )
-        old = None
-        if not overwrite and path.exists() and path.stat().st_size:  # an empty file is only a name
-            with path.open("rb") as file:
-                old = _digest(file)
+        is_taken = not overwrite and path.exists() and path.stat().st_size  # an empty file is only a name
+        old = _file_digest(path) if is_taken else None
         known = _digests(path) if old else []
         if old not in (None, new, *known):
             raise SailError(_in_the_way(path, was_ours=bool(known)))
         if not overwrite and new not in known:  # first, so that a crash leaves no stranger
             path.parent.mkdir(parents=True, exist_ok=True)
-            with (path.parent / LEDGER).open("a") as ledger:  # appending is safe beside other processes
-                ledger.write(f"{new} {_key(path)}\n")
+            with (path.parent / LEDGER).open("ab") as ledger:  # appending is safe beside other processes
+                ledger.write(f"{new} {_key(path)}\n".encode())
         if old == new:
             return
         with atomic_file(path) as file:
@@ -51,9 +49,9 @@ def write_result(path: Path, content: IO[bytes], overwrite: bool = False) -> Non
         raise OutputError(f"cannot write {path}: {error.strerror or error}") from error
 
 
-def was_written(path: Path) -> bool:
-    """Whether we ever wrote a file of this name."""
-    return bool(_digests(path))
+def is_own_output(path: Path) -> bool:
+    """Whether we wrote this file, and nobody has changed it."""
+    return bool(known := _digests(path)) and _file_digest(path) in known
 
 
 def _in_the_way(path: Path, was_ours: bool) -> str:
@@ -62,16 +60,21 @@ def _in_the_way(path: Path, was_ours: bool) -> str:
 
 
 def _digests(path: Path) -> list[str]:
-    with suppress(FileNotFoundError):
-        lines, ending = (path.parent / LEDGER).read_text(errors="replace").splitlines(), f" {_key(path)}"
-        return [line.removesuffix(ending) for line in lines if line.endswith(ending)]
-    return []
+    """Of every content that we wrote under this name. A search, so that a long ledger costs little."""
+    ledger = path.parent / LEDGER
+    parts = ledger.read_bytes().split(f" {_key(path)}\n".encode())[:-1] if ledger.exists() else []
+    return [part[-64:].decode(errors="replace") for part in parts]
 
 
 def _key(path: Path) -> str:
     return quote(os.fsencode(path.name))
 
 
+def _file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return _digest(file)
+
+
 def _digest(content: IO[bytes]) -> str:
     content.seek(0)
-    return hashlib.file_digest(content, "sha256").hexdigest()  # type: ignore[arg-type]
+    return hashlib.file_digest(cast(BufferedIOBase, content), "sha256").hexdigest()

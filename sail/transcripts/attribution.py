@@ -126,7 +126,7 @@ def _best_path(fits: Floats, costs: Sequence[float]) -> Ints:
     totals = fits.copy()
     for number in range(1, len(totals)):
         totals[number] += np.maximum(totals[number - 1], totals[number - 1].max() - costs[number])
-    path = totals.argmax(axis=1)
+    path: Ints = totals.argmax(axis=1)
     for number in range(len(totals) - 1, 0, -1):
         if totals[number - 1, path[number]] >= totals[number - 1].max() - costs[number]:
             path[number - 1] = path[number]

@@ -1,10 +1,13 @@
 """Reading a transcript: Whisper's JSON, SRT, WebVTT or CTM, told apart by the file's suffix."""
 
+import hashlib
 import io
 import json
 import os
 import re
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -42,7 +45,7 @@ def read_transcript(path: Path, recording: str) -> list[Word]:
         raise SailError(f"{path}: a transcript needs times, and a name that ends in {', '.join(SUFFIXES)}")
     if kind == ".json":
         return json_words(read_json(path), str(path))
-    return _read_ctm(path, recording) if kind == ".ctm" else _read_subtitles(path)
+    return _ctm_words(path, recording) if kind == ".ctm" else _read_subtitles(path)
 
 
 def read_json(path: Path) -> Any:
@@ -87,12 +90,24 @@ def _read_subtitles(path: Path) -> list[Word]:
     return words
 
 
-def _read_ctm(path: Path, recording: str) -> list[Word]:
+def read_ctm(path: Path) -> Mapping[str, Sequence[Word]]:
+    """Each recording's words, by its id."""
+    return _parsed_ctm(path, hashlib.sha256(_read_bytes(path)).digest())
+
+
+@lru_cache(1)  # a batch asks once for each recording
+def _parsed_ctm(path: Path, _: bytes) -> dict[str, list[Word]]:
     found: dict[str, list[Word]] = defaultdict(list)
     for line in read_lines(path):
         line.require("recording channel start duration word [confidence]", 5, 8)
         start, duration = line.seconds(line.fields[2], "start"), line.seconds(line.fields[3], "duration")
-        found[safe_id(line.fields[0])].append(Word(start, round(start + duration, 6), line.text.split()[4]))
+        found[line.fields[0]].append(Word(start, round(start + duration, 6), line.text.split()[4]))
+    return {safe_id(name): words for name, words in found.items()}
+
+
+def _ctm_words(path: Path, recording: str) -> list[Word]:
+    """A file about one recording serves it, whatever it calls it."""
+    found = read_ctm(path)
     if len(found) > 1 and recording not in found:
         raise SailError(f"{path}: no words for {recording}; it names {len(found)} other recordings")
     return shipped(CueLimits)(usually_spaced(found.get(recording) or next(iter(found.values()), [])))

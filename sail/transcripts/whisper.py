@@ -114,7 +114,7 @@ def _bounded(words: list[Word], start: float, end: float) -> list[Word]:
 
 def _entries(entries: Iterable[Any]) -> list[dict[str, Any]]:
     # faster-whisper's words were named tuples before version 1.1, and JSON makes lists of those.
-    named = [
+    named: list[Any] = [
         dict(zip(("start", "end", "word"), entry, strict=False)) if isinstance(entry, list) else entry
         for entry in (entries if isinstance(entries, list) else [None])
     ]

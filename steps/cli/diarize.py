@@ -1,165 +1,184 @@
-"""`sail diarize`: RTTM for any number of recordings. One that fails does not stop the others."""
+"""`sail diarize`: the turns of any number of recordings. One that fails does not stop the others."""
 
+import io
 import logging
 import os
+import pickle
 import re
 import sys
+import uuid
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import ExitStack
-from functools import partial
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, nullcontext
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sail import api
-from sail.config import SystemConfig, warn_of_unused
+from sail.api import Diarizer
+from sail.display import counted, printable
 from sail.errors import OutputError, SailError
-from sail.intervals import Intervals
-from sail.io import streams
-from sail.io.atomic import encoded, set_aside, write_bytes
-from sail.io.audio import AudioFile
-from sail.io.ids import distinct_ids
-from sail.io.rttm import format_rttm, read_rttm
+from sail.inputs import AudioInput
+from sail.io.folders import files_below
+from sail.io.ids import distinct_ids, safe_id
 from sail.io.speech import read_speech
-from sail.networks.models import default_system
+from sail.io.suffixes import is_audio
+from sail.results.diarization import Diarization
+from sail.results.ledger import is_own_output, write_result
 from sail.system import SpeakerBounds
 
 from .. import console, overrides, systems
 from ..launchers.local import Local
+from .output import Output, Transcripts
 
 log = logging.getLogger(__name__)
 
 _OVERRIDE = re.compile(r"[+~]*[\w.]+=")
 
 
+class _Plan(NamedTuple):
+    """What is the same for every recording."""
+
+    diarizer: "_LoadedOnce"
+    counts: dict[str, Any]
+    transcripts: Transcripts | None
+    output: Output
+    plot: bool
+
+
 class _Job(NamedTuple):
     number: int
-    audio: AudioFile
     id: str
-    speech: Intervals | None
+    audio: Any
+    speech: Any
 
 
 class _Outcome(NamedTuple):
-    job: _Job
+    number: int
     error: str | None = None
-    rttm: str = ""
-    picture: bytes | None = None
+    text: str = ""  # for standard output, or for the one RTTM file
+    summary: str = ""
+
+
+class _LoadedOnce:
+    """A Diarizer that a worker process unpickles for its first recording only."""
+
+    def __init__(self, diarizer: Diarizer) -> None:
+        self.diarizer, self._token = diarizer, uuid.uuid4()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (pickle.dumps(self.diarizer), self._token)
+
+
+@lru_cache(1)
+def _unpickled(pickled: bytes, _: uuid.UUID) -> _LoadedOnce:
+    return _LoadedOnce(pickle.loads(pickled))
 
 
 def main(options: Namespace) -> int:
     texts = [word for word in options.audio if _OVERRIDE.match(word) and not os.path.lexists(word)]
-    paths = [Path(word) for word in options.audio if word not in texts]
+    recordings = _recordings([Path(word) for word in options.audio if word not in texts], options.together)
+    counts = {key: getattr(options, key) for key in ("num_speakers", "min_speakers", "max_speakers")}
+    SpeakerBounds.of(*counts.values())
+    channel = None if options.channel == "mix" else options.channel
+    speech = read_speech(options.speech, list(recordings), channel) if options.speech else {}
+    output = Output.of(options, len(recordings), bool(options.transcript))
+    transcripts = Transcripts(options.transcript, len(recordings)) if options.transcript else None
+    plan = _Plan(
+        _LoadedOnce(_diarizer(options, overrides.values(texts))), counts, transcripts, output, options.plot
+    )
+
+    finished = []
+    with ExitStack() as copies:
+        inputs = (AudioInput(files, None, options.channel, options.track) for files in recordings.values())
+        jobs = [
+            _Job(number, name, copies.enter_context(given.opened()), speech.get(name))
+            for number, (name, given) in enumerate(zip(recordings, inputs, strict=True))
+        ]
+        outcomes = Local(options.nj).map(partial(_diarize, plan), jobs)
+        for outcome in _in_order(iter(console.progress(outcomes, len(jobs), "recordings"))):
+            if outcome.error:
+                log.error(outcome.error)
+            else:
+                output.show(outcome.text)
+                finished.append(outcome)
+    output.finish([outcome.text for outcome in finished])
+    if sys.stderr.isatty():
+        sys.stderr.writelines(outcome.summary for outcome in finished)
+    return int(len(finished) < len(jobs))
+
+
+def _recordings(paths: Sequence[Path], together: bool) -> dict[str, list[Path]]:
+    """The files of each recording, by its id."""
     if not paths:
         raise SailError("no audio file given")
-    ids = distinct_ids(paths)
-    speech = read_speech(options.speech, ids) if options.speech else {}
-    keywords = _keywords(options, overrides.values(texts))
-
-    if options.out and not next(filter(os.path.lexists, [options.out, *options.out.parents])).is_dir():
-        raise OutputError(f"cannot write into {options.out}: --out takes a folder, and a file is in the way")
-
-    with ExitStack() as copies:
-        jobs = []
-        for number, (path, name) in enumerate(zip(paths, ids, strict=True)):
-            if options.out and _is_foreign(rttm := options.out / f"{name}.rttm", path, options):
-                log.error(f"{rttm} is in the way, and is not output of ours; choose another --out")
-            else:
-                audio = copies.enter_context(streams.opened(path, options.channel))
-                jobs.append(_Job(number, audio, name, speech.get(name)))
-        return int(_run(jobs, keywords, options) < len(paths))
-
-
-def _run(jobs: list[_Job], keywords: dict[str, Any], options: Namespace) -> int:
-    """The number of recordings that were diarized."""
-    done, outcomes = 0, Local(options.nj).map(partial(_diarize, keywords, options.plot), jobs)
-    for outcome in _in_order(iter(console.progress(outcomes, len(jobs), "recordings")), jobs):
-        if outcome.error:
-            log.error(outcome.error)
+    files = []
+    for path in paths:
+        if not os.path.isdir(path):  # noqa: PTH112  # Path's form raises on an odd name
+            files.append(path)
+        # The speakers' own audio that an earlier run wrote there is no new recording.
+        elif found := [file for file in files_below(path) if is_audio(file) and not is_own_output(file)]:
+            files += [path / file.relative_to(path.absolute()) for file in found]
         else:
-            _deliver(outcome, options.out)
-            done += 1
-    return done
+            raise SailError(f"{path}: no audio or video file is in this folder, or below it")
+    if together:
+        return {safe_id(paths[0].resolve().name if paths[0] != files[0] else files[0].stem): files}
+    return {name: [file] for name, file in zip(distinct_ids(files), files, strict=True)}
 
 
-def _keywords(options: Namespace, settings: dict[str, Any]) -> dict[str, Any]:
-    """Those of `sail.diarize`, checked and with models downloaded, so that a mistake is reported once."""
-    SpeakerBounds.of(options.num_speakers, options.min_speakers, options.max_speakers)
-    given = {"segmentation": options.segmentation_model, "embedding": options.embedding_model}
+def _diarizer(options: Namespace, settings: dict[str, Any]) -> Diarizer:
     picked = [settings.pop("system")] if "system" in settings else []
-    (name,) = systems.named([options.system] if options.system else [], picked) or [default_system(given)]
-    config = SystemConfig.load(name).updated(settings)
-    warn_of_unused(given, [config])
-    if options.voices:
-        from sail.voices.store import VoiceStore
-
-        VoiceStore.open(options.voices)
-    models = config.locate_models(given)
-    config.build(models)
-    passed = ("num_speakers", "min_speakers", "max_speakers", "voices")
-    keywords = {key: getattr(options, key) for key in passed}
-    return {
-        **keywords,
-        **{f"{role}_model": file for role, file in models.items()},
-        "system": name,
-        "overrides": settings,
+    named = systems.named([options.system] if options.system else [], picked)
+    passed = {
+        key: getattr(options, key) for key in ("settings", "voices", "segmentation_model", "embedding_model")
     }
+    return Diarizer(named[0] if named else None, overrides=settings, **passed)
 
 
-def _diarize(keywords: dict[str, Any], plot: bool, job: _Job, thread_count: int) -> _Outcome:
+def _diarize(plan: _Plan, job: _Job, thread_count: int) -> _Outcome:
+    is_worker = not logging.getLogger("sail").handlers
     try:
-        turns = api.diarize(job.audio, speech=job.speech, nj=thread_count, **keywords)
-        picture = None
-        if plot:
-            from sail.plots.recording import recording_png
+        with console.logging_to_terminal() if is_worker else nullcontext():
+            transcript = plan.transcripts.of(job.id) if plan.transcripts else None
+            result = plan.diarizer.diarizer(
+                job.audio, speech=job.speech, transcript=transcript, id=job.id, nj=thread_count, **plan.counts
+            )
+            if not result:
+                log.info(f"{job.audio}: no speech found")
+            text = plan.output.write(result, job.id)
+            if plan.plot:
+                from sail.plots.recording import recording_png
 
-            picture = recording_png(turns, job.audio, job.id)
-        return _Outcome(job, None, format_rttm({job.id: turns}), picture)
+                picture = io.BytesIO(recording_png(result, job.audio, job.id))
+                write_result(plan.output.folder / f"{job.id}.png", picture)
+            return _Outcome(job.number, None, text, _summary(result))
+    except OutputError:
+        raise
     except SailError as error:
-        return _Outcome(job, str(error))
+        return _Outcome(job.number, str(error))
     except Exception as error:
-        return _Outcome(job, f"{job.audio}: failed with {type(error).__name__}: {error}")
+        return _Outcome(job.number, f"{job.audio}: failed with {type(error).__name__}: {error}")
 
 
-def _in_order(outcomes: Iterator[_Outcome], jobs: list[_Job]) -> Iterator[_Outcome]:
-    due, early = [job.number for job in reversed(jobs)], {}
+def _summary(result: Diarization) -> str:
+    talk, turns = result.talk_time, Counter(turn.speaker for turn in result)
+    width = max(map(len, talk), default=0)
+    lines = [f"{result.id}: {counted(len(talk), 'speaker')} in {_spelled(result.duration or 0)}"]
+    for speaker in result.speakers:
+        time, share = _spelled(talk[speaker]), talk[speaker] / sum(talk.values())
+        lines.append(f"  {speaker:{width}}  {time:>12}  {share:4.0%}  {counted(turns[speaker], 'turn')}")
+    return "".join(printable(line) + "\n" for line in lines)
+
+
+def _spelled(seconds: float) -> str:
+    minutes, second = divmod(round(seconds), 60)
+    return f"{minutes} min {second:02} s" if minutes else f"{seconds:.1f} s"
+
+
+def _in_order(outcomes: Iterator[_Outcome]) -> Iterator[_Outcome]:
+    due, early = 0, {}
     for outcome in outcomes:
-        early[outcome.job.number] = outcome
-        while due and due[-1] in early:
-            yield early.pop(due.pop())
-
-
-def _deliver(outcome: _Outcome, folder: Path | None) -> None:
-    if not outcome.rttm:
-        log.info(f"{outcome.job.audio}: no speech found")
-    if folder:
-        _write(folder / f"{outcome.job.id}.rttm", encoded(outcome.rttm))
-    else:
-        sys.stdout.write(outcome.rttm)
-        sys.stdout.flush()
-    if outcome.picture:
-        _write((folder or Path()) / f"{outcome.job.id}.png", outcome.picture)
-
-
-def _write(path: Path, content: bytes) -> None:
-    """An earlier result may have been corrected by hand, so one that differs is kept."""
-    if path.is_dir():
-        raise OutputError(f"cannot write {path}: it is a folder")
-    if path.is_file() and path.read_bytes() == content:
-        return
-    if os.path.lexists(path):
-        log.info(f"the earlier {path} is kept as {set_aside(path).name}")
-    write_bytes(path, content)
-
-
-def _is_foreign(path: Path, audio: Path, options: Namespace) -> bool:
-    """Whether a file is there that we would not have written, such as a reference beside its audio."""
-    if not path.is_file():
-        return False
-    try:
-        recordings = read_rttm(path)
-    except SailError:
-        return True
-    speakers = {turn.speaker for annotation in recordings.values() for turn in annotation.turns}
-    may_be_named = options.voices and path.parent.resolve() != audio.parent.resolve()
-    has_our_names = may_be_named or all(re.fullmatch(r"speaker\d+", speaker) for speaker in speakers)
-    return not (has_our_names and encoded(format_rttm(recordings)) == path.read_bytes())
+        early[outcome.number] = outcome
+        while due in early:
+            yield early.pop(due)
+            due += 1

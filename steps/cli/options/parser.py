@@ -61,6 +61,14 @@ def add_jobs(parser: Parser) -> None:
 
 
 def add_channel(parser: Parser) -> None:
-    parser.add_argument(
-        "--channel", type=whole_number(0), metavar="N", help="one channel, from 0 (default: their mix)"
-    )
+    def channel(text: str) -> int | str:
+        if text != "mix" and not re.fullmatch(r"[0-9]{1,9}", text):
+            raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of at least 0, or `mix`")
+        return text if text == "mix" else int(text)
+
+    text = "one channel, from 0, or the mix of all"
+    parser.add_argument("--channel", type=channel, metavar="N|mix", help=text)
+
+
+def add_track(parser: Parser) -> None:
+    parser.add_argument("--track", type=whole_number(0), metavar="N", help="one audio track, from 0")

@@ -1,5 +1,7 @@
 """The command line: mistakes, batches, names, and files that are in the way."""
 
+import io
+import json
 import os
 import shutil
 import subprocess
@@ -85,8 +87,11 @@ def test_the_command_and_python_agree(cli, clip):
 @pytest.mark.parametrize(
     ("keywords", "message"),
     [
-        ({"audio": None}, "one file's path"),
-        ({"audio": ["a.wav", "b.wav"]}, "one file's path"),
+        ({"audio": None}, "a file's path"),
+        ({"audio": ["a.wav", 3]}, "a file's path"),
+        ({"audio": io.StringIO("RIFF")}, "binary mode"),
+        ({"progress": 3}, "progress must be"),
+        ({"transcript": 3}, "not a transcript"),
         ({"audio": [[1, 2], [3]], "sample_rate": 16000}, "array of samples"),
         ({"audio": "a\0"}, "must be a path"),
         ({"nj": -1}, "nj must be"),
@@ -167,7 +172,7 @@ def test_odd_names_get_safe_distinct_ids(cli, clip):
         Path(name).parent.mkdir(exist_ok=True)
         shutil.copy(clip, name)
     assert cli(*BIC, *names, "--out", "out").status == 0
-    written = list(Path("out").iterdir())
+    written = list(Path("out").glob("*.rttm"))
     assert len(written) == len(names)
     for path in written:
         assert {(len(line.split()), line.split()[1]) for line in path.read_text().splitlines()} == {
@@ -177,17 +182,75 @@ def test_odd_names_get_safe_distinct_ids(cli, clip):
 
 
 @pytest.mark.parametrize("more", [(), ("--voices", Path(__file__).parents[2] / "data/voices_v1")])
-def test_a_reference_beside_its_audio_is_not_overwritten(cli, clip, more):
-    reference = Path("clip.rttm").read_bytes()
-    ended = cli(*BIC, clip, "--out", ".", *more)
+@pytest.mark.parametrize("out", [".", "refs", "refs/clip.rttm"])
+def test_a_reference_stays_whatever_its_speakers_are_called(cli, clip, out, more):
+    reference = format_rttm({"clip": [sail.Turn(0, 9, "speaker1"), sail.Turn(9, 20, "speaker2")]})
+    Path("refs").mkdir()
+    for path in (Path("clip.rttm"), Path("refs/clip.rttm")):
+        path.write_text(reference)
+    ended = cli(*BIC, clip, "--out", out, *more)
     assert (ended.status, "clip.rttm is in the way" in ended.err) == (1, True)
-    assert Path("clip.rttm").read_bytes() == reference
+    assert [path.read_text() for path in Path().rglob("clip.rttm*")] == [reference] * 2
+
+
+def test_a_result_that_was_corrected_stays_and_the_batch_goes_on(cli, clip):
+    shutil.copy(clip, "next.wav")
+    assert cli(*BIC, clip, "--out", "out").status == 0
+    path = Path("out/clip.rttm")
+    path.write_text(corrected := path.read_text().replace("speaker1", "Ann"))
+    ended = cli(*BIC, clip, "next.wav", "--out", "out")
+    assert ended.status == 1 and "edited since SAIL wrote it. Move or delete it" in ended.err
+    assert path.read_text() == corrected and Path("out/next.rttm").exists()
+
+
+def test_out_can_name_a_file(cli, clip):
+    shutil.copy(clip, "next.wav")
+    assert cli(*BIC, clip, "next.wav", "--out", "new/x.rttm").status == 0
+    assert Path("new/x.rttm").read_text() == cli(*BIC, clip, "next.wav").out != ""
+
+
+def test_a_folder_with_its_transcripts(cli, clip):
+    for name in ("in/a/x", "in/b/x", "in/y"):
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(clip, f"{name}.WAV")
+        Path(f"{name}.ctm").write_text(f"any 1 5 1 {name}\n")
+    for _ in range(2):  # what the first run wrote is neither a recording nor a transcript
+        ended = cli(*BIC, "in", "--transcript", "in", "--format", "json,wav", "--out", "in", "--nj", "2")
+        assert ended.status == 0
+        found = {path.stem: json.loads(path.read_text())["text"] for path in Path("in").glob("*.json")}
+        assert found == {"a_x": "in/a/x", "b_x": "in/b/x", "y": "in/y"}
+    Path("empty").mkdir()
+    assert "empty: no audio or video file" in cli(*BIC, "empty").err
+
+
+def test_files_together_are_one_recording(cli, clip):
+    shutil.copy(clip, "other.wav")
+    assert cli(*BIC, clip, "other.wav", "--together", "--channel", "mix").out == cli(*BIC, clip).out
+    assert "no channel 2" in cli(*BIC, clip, "other.wav", "--together", "--channel", "2").err
+    assert "no audio track 1" in cli(*BIC, clip, "--track", "1").err
+
+
+def test_a_tuned_file_names_the_system_and_overrides_beat_it(cli, clip):
+    Path("tuned.yaml").write_text("format: 1\nsystem: bic\nbic_lambda: 0.5\n")
+    tuned = ("diarize", clip, "--settings", "tuned.yaml", "--nj", "1")
+    assert cli(*tuned).out == cli(*BIC, clip, "system.bic_lambda=0.5").out != cli(*BIC, clip).out
+    assert cli(*tuned, "system.bic_lambda=20").out == cli(*BIC, clip, "system.bic_lambda=20").out
+
+
+def test_a_terminal_gets_each_speakers_talk_time_and_turns(cli, clip, monkeypatch):
+    assert cli(*BIC, clip).err == ""
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    ended = cli(*BIC, clip, "--num-speakers", "2")
+    lengths = [float(line.split()[4]) for line in ended.out.splitlines() if "speaker2" in line]
+    head, _, second = ended.err.splitlines()
+    assert head == "clip: 2 speakers in 30.0 s"
+    assert second.split()[:2] + second.split()[4:5] == ["speaker2", f"{sum(lengths):.1f}", str(len(lengths))]
 
 
 def test_an_earlier_result_is_kept_when_it_differs(cli, clip):
     for count in (2, 2, 3):
         assert cli(*BIC, clip, "--out", "out", "--num-speakers", count).status == 0
-    assert sorted(path.name for path in Path("out").iterdir()) == ["clip.rttm", "clip.rttm.~1~"]
+    assert sorted(path.name for path in Path("out").glob("clip*")) == ["clip.rttm", "clip.rttm.~1~"]
     assert "speaker3" in Path("out/clip.rttm").read_text()
 
 
@@ -201,6 +264,7 @@ def test_a_cell_is_never_a_formula():
     [
         ("--help", {"numpy", "yaml"}),
         ("score --ref clip.rttm --hyp clip.rttm", {"kaldiio", "numba", "av", "hydra", "pandas"}),
+        ("export clip.rttm --format json", {"numba", "av", "scipy", "jinja2", "webvtt", "praatio"}),
         ("diarize clip.wav --system sail_plus", {"kaldiio", "hydra", "matplotlib", "sklearn", "pandas"}),
     ],
 )
