@@ -7,9 +7,10 @@ from functools import cached_property
 from sail.dataset import Recording
 from sail.intervals import Intervals
 from sail.io.audio import Audio
+from sail.spatial.beamforming import Beamformed
 from sail.turns import cropped
 
-from ..cache.fingerprints import digest
+from ..cache.fingerprints import code_digest, digest
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,9 +33,15 @@ class Entry:
         if not self.recording.other_arrays:
             return (self,)
         arrays = self.recording.audio, *self.recording.other_arrays
-        return tuple(map(self.with_audio, arrays, (self.audio_key, *self.other_array_keys)))
+        return tuple(map(self._with_audio, arrays, (self.audio_key, *self.other_array_keys)))
 
-    def with_audio(self, audio: Audio, key: str) -> "Entry":
+    @cached_property
+    def beamformed(self) -> "Entry":
+        """The same recording as one channel: the delay-and-sum of its microphones."""
+        key = digest(self.audio_key, code_digest(Beamformed.__module__))
+        return self._with_audio(Beamformed(self.recording.audio), key)
+
+    def _with_audio(self, audio: Audio, key: str) -> "Entry":
         return Entry(self.set, replace(self.recording, audio=audio, other_arrays=()), key, self.size)
 
     @cached_property

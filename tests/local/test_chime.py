@@ -50,6 +50,17 @@ def test_each_array_is_on_the_clock_of_the_reference(tmp_path, clocks):
     assert rounded(alone) == talk("P05", "P06", 2 if clocks else 0)
 
 
+def test_chime5s_arrays_are_beamformed_and_fused_through_all_stages(tmp_path):
+    """U06 gives the clock but hears nothing, so the speech that is found has come from the other two."""
+    folder = arrays(tmp_path / "chime", True)
+    put(folder, {f"S01_U02.CH{n}.wav": wav(lead=1, delay=n) for n in (1, 2, 3, 4)})
+    put(folder, {f"S01_U06.CH{n}.wav": wav()[:44].ljust(len(wav()), b"\0") for n in (1, 2, 3, 4)})
+    put(folder, {"S01.json": chime_json("S01", {"U06": 0, "U01": 2, "U02": 1})})
+    run = Run("chime5", [folder], tmp_path / "work", "corpus.mic=arrays", "beamform=true")
+    assert float(run.row(protocol="forgiving")["der"]) < 25
+    run.check(missing="S01 has U01 U02 U06")
+
+
 def test_only_arrays_that_are_in_step_are_one_recording(tmp_path):
     (recording,) = prepare("chime5", arrays(tmp_path / "6", False), mic="all").sets["test"]
     assert (delays(recording.audio), recording.other_arrays) == ([61, 62, 63, 64, 11, 12, 13, 14], ())
