@@ -5,7 +5,8 @@ recipes can store it. A part that reads the value of an optional step names that
 `needs = ("embedder",)`.
 """
 
-from typing import Protocol
+from collections.abc import Callable
+from typing import Protocol, runtime_checkable
 
 from sail.activity.evidence import Activity, Evidence
 from sail.activity.posteriors import Posteriors
@@ -16,11 +17,17 @@ from sail.features.frames import Features
 from sail.intervals import Intervals
 from sail.io.audio import Audio
 from sail.segmentation.segments import Segments
+from sail.spatial.positions import Positions
+from sail.spatial.screening import Channels
 from sail.turns import Turn
 
 
 class FrontEnd(Protocol):
     def extract(self, audio: Audio) -> Features: ...
+
+
+class ChannelScreen(Protocol):
+    def __call__(self, audio: Audio, /) -> Channels: ...
 
 
 class Network(Protocol):
@@ -29,6 +36,12 @@ class Network(Protocol):
 
 class ActivityDetector(Protocol):
     def __call__(self, features: Features, posteriors: Posteriors, speech: Intervals | None) -> Activity: ...
+
+
+class Locator(Protocol):
+    def __call__(self, evidence: Evidence, /) -> Positions:
+        """Called with two or more distinct channels. It gives no position if they tell no people apart."""
+        ...
 
 
 class Segmenter(Protocol):
@@ -47,6 +60,15 @@ class Clusterer(Protocol):
 
         It reads no threshold and no number of speakers.
         """
+        ...
+
+
+@runtime_checkable
+class ScoringClusterer(Clusterer, Protocol):
+    """Only such a clusterer's work is combined with the positions of several microphones."""
+
+    def scorer(self, evidence: Evidence, segments: Segments, /) -> Callable[[Ints], Floats]:
+        """From a label for each segment to the (clusters, clusters) table of merge scores."""
         ...
 
 

@@ -2,7 +2,9 @@
 
     audio -> features -> activity -> segments -> embeddings -> hierarchy -> cut -> turns
 
-`STEPS` declares it once. `Analysis` evaluates that in memory, and recipes evaluate it through their cache.
+Where a recording's channels tell where its speech comes from, those positions take part in the segments, the
+hierarchy and the turns. `STEPS` declares it once. `Analysis` evaluates that in memory, and recipes evaluate
+it through their cache.
 """
 
 import logging
@@ -21,10 +23,13 @@ from sail.clustering.hierarchy import Hierarchy, Partitions
 from sail.errors import SailError
 from sail.features.frames import FRAME_RATE, Features
 from sail.intervals import Intervals
-from sail.io.audio import Audio, KeptAudio
+from sail.io.audio import Audio, KeptAudio, channel_count
 from sail.resegmentation.speakers import speaker_embeddings
 from sail.segmentation.segments import Segments
 from sail.settings import shipped
+from sail.spatial.positions import Positions
+from sail.spatial.screening import Channels, ChosenChannels
+from sail.spatial.seating import Seating, Seats
 from sail.system import SpeakerBounds, SystemInput
 from sail.turns import Turn, cropped, fitted_to_speech
 
@@ -41,6 +46,21 @@ class Step(NamedTuple):
 
 def _features(front_end: parts.FrontEnd, audio: Audio) -> Features:
     return front_end.extract(audio)
+
+
+def _channels(screen: parts.ChannelScreen | None, audio: Audio) -> Channels:
+    return screen(audio) if screen else Channels.as_one()
+
+
+def _working_audio(_: None, audio: Audio, channels: Channels) -> Audio:
+    return ChosenChannels.without(audio, channels.broken) if len(channels.broken) else audio
+
+
+def _working_features(
+    front_end: parts.FrontEnd, audio: Audio, channels: Channels, features: Features
+) -> Features:
+    """`features` are those of all channels, which every system with this front end shares."""
+    return front_end.extract(audio) if len(channels.broken) else features
 
 
 def _posteriors(network: parts.Network | None, audio: Audio) -> Posteriors:
@@ -67,18 +87,35 @@ def _evidence(
     return Evidence(audio, features, posteriors, activity, speech)
 
 
-def _segments(segmenter: parts.Segmenter, evidence: Evidence) -> Segments:
-    return segmenter(evidence)
+def _positions(
+    locator: parts.Locator | None, audio: Audio, channels: Channels, evidence: Evidence
+) -> Positions:
+    if locator is None or len(channels.distinct) < 2:
+        return Positions.empty()
+    return locator(replace(evidence, audio=ChosenChannels(audio, tuple(channels.distinct.tolist()))))
+
+
+def _seats(seating: Seating | None, positions: Positions) -> Seats | None:
+    return Seats(seating, positions) if seating and len(positions) else None
+
+
+def _segments(segmenter: parts.Segmenter, evidence: Evidence, seats: Seats | None) -> Segments:
+    return seats.parts.segmenter(seats.positions, len(evidence.features)) if seats else segmenter(evidence)
 
 
 def _embeddings(embedder: parts.Embedder | None, evidence: Evidence, segments: Segments) -> Segments:
     return embedder(evidence, segments) if embedder and len(segments) else segments
 
 
-def _hierarchy(clusterer: parts.Clusterer, evidence: Evidence, segments: Segments) -> Hierarchy:
+def _hierarchy(
+    clusterer: parts.Clusterer, evidence: Evidence, segments: Segments, seats: Seats | None
+) -> Hierarchy:
     if len(segments) < 2:
         return Partitions(np.zeros((1, len(segments)), np.int64), np.empty(0))
-    return clusterer(evidence, segments)
+    voices = clusterer(evidence, segments)
+    if seats and isinstance(clusterer, parts.ScoringClusterer):
+        return seats.parts.clusterer(seats.positions, segments, voices, clusterer.scorer(evidence, segments))
+    return voices
 
 
 def _labels(cut: parts.Cut | None, segments: Segments, hierarchy: Hierarchy, count: int) -> Ints:
@@ -87,9 +124,13 @@ def _labels(cut: parts.Cut | None, segments: Segments, hierarchy: Hierarchy, cou
     return hierarchy.labels(min(count, len(hierarchy.scores) + 1))
 
 
-def _turns(refiner: parts.Refiner, evidence: Evidence, segments: Segments, labels: Ints) -> list[Turn]:
+def _turns(
+    refiner: parts.Refiner, evidence: Evidence, segments: Segments, labels: Ints, seats: Seats | None
+) -> list[Turn]:
     """The refiner's turns: inside the audio, to the millisecond, and named in order of appearance."""
     turns = refiner(evidence, segments, labels) if len(segments) else []
+    if seats and len(segments):
+        turns = seats.parts.refiner(seats.positions, segments, labels, turns)
     whole = intervals.union([(0, np.floor(evidence.features.duration * 1000) / 1000)])
     if evidence.speech is not None:
         turns = fitted_to_speech(turns, intervals.intersect(evidence.speech, whole))
@@ -102,14 +143,31 @@ STEPS = {
     step.name: step
     for step in (
         Step("features", "features", ("audio",), _features),
-        Step("posteriors", "network", ("audio",), _posteriors),
-        Step("activity", "activity", ("features", "posteriors", "speech"), _activity),
-        Step("evidence", None, ("audio", "features", "posteriors", "activity", "speech"), _evidence, False),
-        Step("segments", "segmenter", ("evidence",), _segments),
+        Step("channels", "screen", ("audio",), _channels),
+        Step("working_audio", None, ("audio", "channels"), _working_audio, False),
+        Step(
+            "working_features",
+            "features",
+            ("working_audio", "channels", "features"),
+            _working_features,
+            False,
+        ),
+        Step("posteriors", "network", ("working_audio",), _posteriors),
+        Step("activity", "activity", ("working_features", "posteriors", "speech"), _activity),
+        Step(
+            "evidence",
+            None,
+            ("working_audio", "working_features", "posteriors", "activity", "speech"),
+            _evidence,
+            False,
+        ),
+        Step("positions", "locator", ("audio", "channels", "evidence"), _positions),
+        Step("seats", "seating", ("positions",), _seats, False),
+        Step("segments", "segmenter", ("evidence", "seats"), _segments),
         Step("embeddings", "embedder", ("evidence", "segments"), _embeddings),
-        Step("hierarchy", "clusterer", ("evidence", "embeddings"), _hierarchy),
+        Step("hierarchy", "clusterer", ("evidence", "embeddings", "seats"), _hierarchy),
         Step("labels", "cut", ("embeddings", "hierarchy", "count"), _labels, False),
-        Step("turns", "refiner", ("evidence", "embeddings", "labels"), _turns),
+        Step("turns", "refiner", ("evidence", "embeddings", "labels", "seats"), _turns),
     )
 }
 
@@ -127,6 +185,9 @@ class Cascade:
     activity: parts.ActivityDetector | None = None
     embedder: parts.Embedder | None = None
     cut: parts.Cut | None = None
+    screen: parts.ChannelScreen | None = None
+    locator: parts.Locator | None = None
+    seating: Seating | None = None
 
     def __post_init__(self) -> None:
         for role, part in vars(self).items():
@@ -144,8 +205,8 @@ class Cascade:
         watch: Callable[[Audio], Audio] = lambda audio: audio,
     ) -> "Analysis":
         """`on_step` is told of each step that has a part, before it runs. Steps read `watch(audio)`."""
-        # With a network, several steps read the audio.
-        audio = watch(KeptAudio(recording.audio) if self.network else recording.audio)
+        is_read_again = self.network or (self.screen and channel_count(recording.audio) > 1)
+        audio = watch(KeptAudio(recording.audio) if is_read_again else recording.audio)
         values: dict[str, Any] = {"audio": audio, "speech": recording.speech}
         for step in takewhile(lambda step: "count" not in step.inputs, STEPS.values()):
             if step.part and getattr(self, step.part):
@@ -174,7 +235,8 @@ class Analysis:
         """To keep for long. None of our own parts reads the audio after the hierarchy."""
         audio = _ReleasedAudio(self.name)
         evidence = replace(self.values["evidence"], audio=audio)
-        return replace(self, values={**self.values, "audio": audio, "evidence": evidence})
+        released = {"audio": audio, "working_audio": audio, "evidence": evidence}
+        return replace(self, values={**self.values, **released})
 
     @property
     def duration(self) -> float:
@@ -190,10 +252,10 @@ class Analysis:
         """For each turn, the probability that it has the right speaker."""
         from sail.resegmentation.confidence import TurnConfidence  # late: a finished recipe loads no numba
 
-        return shipped(TurnConfidence)(self.values["features"], turns)
+        return shipped(TurnConfidence)(self.values["working_features"], turns)
 
     def speaker_embeddings(self, turns: Sequence[Turn]) -> dict[str, Floats]:
-        return speaker_embeddings(self.values["features"], self.values["embeddings"], turns)
+        return speaker_embeddings(self.values["working_features"], self.values["embeddings"], turns)
 
     def _value(self, name: str, known: dict[str, Any]) -> Any:
         if name not in known:

@@ -39,6 +39,17 @@ parts:
     counter:
       speech_threshold: ${speech_threshold}
       overlap_threshold: ${overlap_threshold}
+  # With several microphones:
+  screen:
+    _target_: sail.spatial.screening.ChannelScreen
+  locator:
+    _target_: sail.spatial.locating.Locator
+  seating:
+    _target_: sail.spatial.seating.Seating
+    segmenter:
+      piece_seconds: ${piece_seconds}
+    clusterer:
+      min_score: ${least_separation}
 
 # The threshold that stage 3 tunes, the range that it tries, and the settings that follow labelling habits.
 tune:

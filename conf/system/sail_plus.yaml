@@ -28,6 +28,17 @@ parts:
   refiner:
     _target_: sail.resegmentation.viterbi.Resegmenter
     change_penalty: ${change_penalty}
+  # With several microphones:
+  screen:
+    _target_: sail.spatial.screening.ChannelScreen
+  locator:
+    _target_: sail.spatial.locating.Locator
+  seating:
+    _target_: sail.spatial.seating.Seating
+    segmenter:
+      piece_seconds: ${piece_seconds}
+    clusterer:
+      min_score: ${least_separation}
 
 # The threshold that stage 3 tunes, the range that it tries, and the setting that follows labelling habits.
 tune:

@@ -22,7 +22,7 @@ from .base import Dendrogram, StoredTurns
 from .from_file import SystemFromFile
 from .setup import Setup
 
-_EXTRACTED = [name for name, step in STEPS.items() if step.inputs == ("audio",)]
+_EXTRACTED = [name for name, step in STEPS.items() if step.inputs in [("audio",), ("working_audio",)]]
 
 
 class Given(Stored[Any]):

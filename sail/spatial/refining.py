@@ -1,0 +1,85 @@
+"""Turns from positions: a speaker talks where their positions are heard, however many others talk.
+
+The one-channel turns decide between people who share a position, and stand where no position is heard.
+"""
+
+import numpy as np
+
+from sail import intervals
+from sail.arrays import Bools, Ints
+from sail.intervals import Intervals
+from sail.segmentation.segments import Segments
+from sail.settings import NonNegative, configured
+from sail.spatial.onsets import STEP_RATE
+from sail.spatial.positions import Positions, step_spans
+from sail.spatial.talking import TalkDetector
+from sail.turns import Turn, by_speaker, from_speakers
+
+
+@configured
+class PositionRefiner:
+    detector: TalkDetector
+    stay_seconds: NonNegative  # a speaker uses a position within this time of their subsegments there
+    min_seconds: NonNegative  # of a turn
+    bridge_seconds: NonNegative
+    unheard_seconds: NonNegative  # one-channel speech with no position is kept if it is this long
+
+    def __call__(
+        self, positions: Positions, segments: Segments, labels: Ints, turns: list[Turn]
+    ) -> list[Turn]:
+        """`turns` are the one-channel refiner's, whose speakers are the labels as text."""
+        by_voice = by_speaker(turns)
+        spoken = [by_voice.get(str(who), np.empty((0, 2))) for who in range(labels.max() + 1)]
+        spans = step_spans(segments)
+        places = positions.leaders(spans)
+        nearest = self._nearest_labels(positions, places, spans, labels)
+        claims = [
+            self._claims(positions, places[labels == who], spans[labels == who], times)
+            for who, times in enumerate(spoken)
+        ]
+        unclaimed = np.ones(len(positions.steps), bool)
+        for claimed in claims:
+            unclaimed[claimed] = False
+        found = []
+        for who, claimed in enumerate(claims):
+            own = unclaimed & (nearest == who)
+            own[claimed] = True
+            found.append(self._times(self.detector(positions.track(own), positions.totals)))
+        heard = intervals.union(np.vstack(found))
+        for who, times in enumerate(spoken):
+            unheard = intervals.subtract(times, heard)
+            unheard = unheard[np.diff(unheard)[:, 0] >= self.unheard_seconds]
+            # A speaker who is left with nothing keeps their subsegments, so that a given count holds.
+            own_spans = spans[labels == who] / STEP_RATE if not len(found[who]) else unheard
+            found[who] = intervals.union(np.vstack([found[who], unheard, own_spans]))
+        return from_speakers({str(who): times for who, times in enumerate(found)})
+
+    def _times(self, talking: Bools) -> Intervals:
+        times = intervals.union(intervals.runs(talking) / STEP_RATE, self.bridge_seconds)
+        return times[np.diff(times)[:, 0] >= self.min_seconds]
+
+    def _claims(self, positions: Positions, places: Ints, spans: Ints, spoken: Intervals) -> Ints:
+        """The masses at a speaker's positions of the time, where one channel shows them talking."""
+        talking = np.flatnonzero(intervals.contains(spoken, (positions.steps + 0.5) / STEP_RATE))
+        claimed, reach = np.zeros(len(talking), bool), self.stay_seconds * STEP_RATE
+        for place in np.unique(places):
+            there = spans[places == place]
+            stays = intervals.union(there, reach)
+            here = np.flatnonzero(positions.owners[talking] == place)
+            claimed[here] = intervals.contains(stays, positions.steps[talking[here]])
+        return np.asarray(talking[claimed])
+
+    @staticmethod
+    def _nearest_labels(positions: Positions, places: Ints, spans: Ints, labels: Ints) -> Ints:
+        """For each mass, the label of the nearest subsegment at its position, or at the likest with any."""
+        used = np.unique(places)
+        stand_ins = used[positions.similarities[:, used].argmax(axis=1)]
+        stand_ins[used] = used
+        owners, nearest = stand_ins[positions.owners], np.empty(len(positions.owners), np.int64)
+        for place in used:
+            there, here = spans[places == place], owners == place
+            borders = (there[1:, 0] + there[:-1, 1]) / 2
+            nearest[here] = labels[places == place][
+                np.searchsorted(borders, positions.steps[here], side="right")
+            ]
+        return nearest
