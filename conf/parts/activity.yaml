@@ -16,6 +16,7 @@ sail.activity.overlap.SpeakerCounter:
 
 sail.activity.overlap.NetworkActivity:
   counter: { _target_: sail.activity.overlap.SpeakerCounter }
+  sure_speech: 0.98 # where the network is this sure for a second, speech over music is not taken for music
   voice: { _target_: sail.activity.energy.VoiceDetector }
 
 sail.activity.energy.SpeechDetector:
@@ -30,6 +31,7 @@ sail.activity.energy.NoiseFloor:
 
 sail.activity.energy.VoiceDetector:
   floor: { _target_: sail.activity.energy.NoiseFloor }
+  music: { _target_: sail.activity.music.MusicDetector }
   min_snr_db: 4.0 # steady noise stays under this
   min_voiced_snr_db: 2.5 # enough where voicing is there to confirm it
   peak_quantile: 0.95 # of the loud frames' SNR
@@ -44,3 +46,20 @@ sail.activity.energy.VoiceDetector:
   vowel_reach_frames: 35 # or this close to one,
   min_vowel_density: 0.1 # and at least this much of the sound
   density_reach_frames: 150 # within this many frames of it is vowels
+
+sail.activity.music.MusicDetector:
+  window_frames: 100
+  lag_frames: 8
+  coarse_ceps: 10
+  max_glide: 0.15 # in ln Hz; a larger step is another note
+  max_log_odds: 3.0
+  change_penalty: 300.0
+  # Fitted by benchmarks/fit_music.py.
+  intercept: -3.42
+  weights:
+    coarse_persistence: -3.6
+    fine_persistence: 6.95
+    level_change: -1.1
+    voicing: -2.14
+    held_pitch: 3.74
+    gliding_pitch: -7.35

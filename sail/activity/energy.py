@@ -6,6 +6,7 @@ import numpy as np
 
 from sail import intervals
 from sail.activity.evidence import Activity
+from sail.activity.music import MusicDetector
 from sail.activity.posteriors import Posteriors
 from sail.arrays import Bools, Floats
 from sail.features.frames import FRAME_RATE, Features
@@ -43,6 +44,7 @@ class VoiceDetector:
     """Finds the frames in which a voice is heard. It uses voicing and pitch, if the front end gives them."""
 
     floor: NoiseFloor
+    music: MusicDetector
     min_snr_db: NonNegative
     min_voiced_snr_db: NonNegative
     peak_quantile: Share
@@ -58,17 +60,20 @@ class VoiceDetector:
     min_vowel_density: Share
     density_reach_frames: Whole
 
-    def __call__(self, features: Features) -> Bools:
+    def __call__(self, features: Features) -> tuple[Bools, Bools]:
+        """The frames that sound like a voice, and the frames of music alone, which may sound like one too."""
         snr = self.floor.snr_db(features)
         loud = snr > (self.min_voiced_snr_db if isinstance(features, VoiceFeatures) else self.min_snr_db)
+        music = np.zeros_like(loud)
         if not loud.any():
-            return loud
+            return loud, music
         peak = np.percentile(snr[loud], 100 * self.peak_quantile)
         clear = loud & (snr > self.vowel_level * peak)
         if not isinstance(features, VoiceFeatures):
-            return clear
+            return clear, music
+        music = self.music(features, loud)
         loud &= snr > self.edge_level * peak
-        return loud & self._near_vowels(features, loud, clear)
+        return loud & self._near_vowels(features, loud, clear), music
 
     def _near_vowels(self, features: VoiceFeatures, loud: Bools, clear: Bools) -> Bools:
         """A vowel is a clear, voiced stretch with a steady pitch. Speech has enough of them."""
@@ -93,11 +98,12 @@ class SpeechDetector:
     voice: VoiceDetector
 
     def __call__(self, features: Features, posteriors: Posteriors, speech: Intervals | None) -> Activity:
-        sounding = self.voice(features)
+        sounding, music = self.voice(features)
         if speech is not None:
-            return Activity(features.within(speech).astype(np.int8), sounding)
+            return Activity(features.within(speech).astype(np.int8), sounding, np.zeros_like(music))
+        sounding &= ~music
         spans = intervals.union(intervals.runs(sounding), self.longest_pause * FRAME_RATE)
         spans = spans[spans[:, 1] - spans[:, 0] >= self.min_frames]
         # A frame is longer than its hop, so its middle comes about a hop after the time that it stands for.
         padded = spans + 1 + np.array([-1, 1]) * self.margin_frames
-        return Activity(intervals.mask(padded, len(features)).astype(np.int8), sounding)
+        return Activity(intervals.mask(padded, len(features)).astype(np.int8), sounding, music)

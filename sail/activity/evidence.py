@@ -13,16 +13,17 @@ from sail.io.audio import Audio
 
 @dataclass(frozen=True)
 class Activity:
-    """Two values for each frame."""
+    """Three values for each frame."""
 
     counts: Ints  # the number of active speakers; a short pause counts as speech
     sounding: Bools  # whether a voice is heard; false in the pauses between words
+    music: Bools  # whether there is music alone
 
     @classmethod
     def wherever_audible(cls, features: Features, speech: Intervals | None) -> "Activity":
         """All frames that could be speech: not digital silence, and inside the given regions."""
         allowed = features.audible if speech is None else features.audible & features.within(speech)
-        return cls(allowed.astype(np.int8), allowed)
+        return cls(allowed.astype(np.int8), allowed, np.zeros_like(allowed))
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,9 @@ import numpy as np
 from sail.activity.energy import VoiceDetector
 from sail.activity.evidence import Activity
 from sail.activity.posteriors import Posteriors
-from sail.arrays import Ints
-from sail.features.frames import Features
+from sail.arrays import Floats, Ints
+from sail.features.frames import FRAME_RATE, Features
+from sail.features.smoothing import moving_average
 from sail.intervals import Intervals
 from sail.settings import Share, configured
 
@@ -16,20 +17,23 @@ class SpeakerCounter:
     speech_threshold: Share  # somebody talks where the probability of that is above this
     overlap_threshold: Share  # the same for two people
 
-    def __call__(self, features: Features, posteriors: Posteriors, speech: Intervals | None) -> Ints:
-        """The number of active speakers in each frame: 0, 1 or 2."""
-        nobody, _, two = posteriors.count_probabilities(len(features)).T
-        allowed = Activity.wherever_audible(features, speech).counts
-        counts = allowed * (nobody < 1 - self.speech_threshold) * (1 + (two > self.overlap_threshold))
-        return np.asarray(counts, np.int8)
+    def __call__(self, probabilities: Floats) -> Ints:
+        """The number of active speakers in each frame, from the probabilities of 0, 1 and 2."""
+        nobody, _, two = probabilities.T
+        return np.asarray((nobody < 1 - self.speech_threshold) * (1 + (two > self.overlap_threshold)), np.int8)
 
 
 @configured
 class NetworkActivity:
     counter: SpeakerCounter
     voice: VoiceDetector
+    sure_speech: Share
 
     needs = ("network",)
 
     def __call__(self, features: Features, posteriors: Posteriors, speech: Intervals | None) -> Activity:
-        return Activity(self.counter(features, posteriors, speech), self.voice(features))
+        probabilities = posteriors.count_probabilities(len(features))
+        sounding, music = self.voice(features)
+        music &= (moving_average(1 - probabilities[:, 0], FRAME_RATE) < self.sure_speech) & (speech is None)
+        allowed = Activity.wherever_audible(features, speech).sounding & ~music
+        return Activity(self.counter(probabilities) * allowed, sounding, music)

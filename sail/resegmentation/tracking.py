@@ -67,7 +67,8 @@ class _Tracker:
     def __init__(self, settings: TrackSpeakers, evidence: Evidence, given: Ints, speakers: int) -> None:
         features, self._posteriors, self._settings = evidence.features, evidence.posteriors, settings
         self._cepstra = settings.gaussians.cepstra(features)
-        self._counts = settings.counter(features, evidence.posteriors, evidence.speech)
+        self._counts = settings.counter(evidence.posteriors.count_probabilities(len(features)))
+        self._counts *= features.audible & ~evidence.activity.music
         if evidence.speech is not None:
             self._counts = np.maximum(self._counts, 1) * features.within(evidence.speech)
         self._given, self._speakers = given, speakers

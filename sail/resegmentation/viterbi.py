@@ -4,10 +4,11 @@ import numpy as np
 
 from sail import intervals, threads
 from sail.activity.evidence import Evidence
-from sail.arrays import Floats, Ints, compiled
+from sail.arrays import Floats, Ints
 from sail.clustering.hierarchy import keeping_every_label
 from sail.embedding.supervectors import BATCH, SegmentStatistics, SupervectorEmbedder
 from sail.features.frames import FRAME_RATE
+from sail.features.smoothing import best_path
 from sail.segmentation.segments import Segments
 from sail.settings import Count, NonNegative, Positive, Share, Whole, configured
 from sail.turns import Turn
@@ -78,21 +79,3 @@ class Resegmenter:
         times[changes, 1], times[changes + 1, 0] = ends[changes] + margins, starts[changes + 1] - margins
         spoken = zip((times / FRAME_RATE).tolist(), labels[firsts].tolist(), strict=True)
         return [Turn(start, end, str(speaker)) for (start, end), speaker in spoken]
-
-
-@compiled
-def best_path(scores: Floats, penalties: Floats) -> Ints:
-    """The states with the highest sum of `scores[t, state]`, less `penalties[t]` for a change before t."""
-    steps, states = scores.shape
-    totals, stays = np.zeros(states), np.empty((steps, states), np.bool_)
-    path = np.empty(steps, np.int64)  # first the best state up to each step, then the answer
-    for t in range(steps):
-        changed = totals.max() - penalties[t]
-        for state in range(states):
-            stays[t, state] = totals[state] >= changed
-            totals[state] = max(totals[state], changed) + scores[t, state]
-        path[t] = totals.argmax()
-    for t in range(steps - 1, 0, -1):
-        if stays[t, path[t]]:
-            path[t - 1] = path[t]
-    return path
