@@ -2,6 +2,7 @@
 sail.activity.network.SegmentationNetwork:
   min_hop_seconds: 2.5 # between the windows of a short recording
   level: 0.1 # RMS of a window; the network scales its input too, but not what lies below -50 dBFS
+  projection: lstm_states.npy
   echo: { _target_: sail.activity.echo.EchoCanceller }
   runtime: { _target_: sail.networks.runtime.Runtime }
 

@@ -7,6 +7,7 @@ sail.embedding.supervectors.SupervectorEmbedder:
   ubm: { _target_: sail.embedding.ubm.Ubm }
   cell_frames: 16 # about a syllable
   shrinkage: 0.3
+  states_weight: 0.25 # of the network's states beside the UBM statistics
   duplicates: { _target_: sail.embedding.duplicates.DuplicateDetector }
 
 sail.embedding.ubm.Ubm:
@@ -40,24 +41,15 @@ sail.embedding.duplicates.DuplicateDetector:
   min_lag_frames: 100 # a held vowel is like itself
 
 sail.embedding.neural.NeuralEmbedder:
-  nonspeech_probabilities: [0.25, 0.48] # as a subsegment's mean probability of no speech goes between these,
-  nonspeech_weights: [1.0, 0.05] # its weight goes between these
   framing: { _target_: sail.embedding.extractor.Framing }
   runtime: { _target_: sail.networks.runtime.Runtime }
-  selection: { _target_: sail.embedding.selection.ActiveSelection }
+  selection: { _target_: sail.embedding.selection.StratifiedSample }
   duplicates: { _target_: sail.embedding.duplicates.DuplicateDetector }
   sections: { _target_: sail.sections.Sections }
 
-sail.embedding.selection.ActiveSelection:
-  even_share: 0.4 # of the budget
-  short_quantile: 0.25 # the even sample passes over the shortest
-  rounds: 3
-  min_frames: 80 # shorter subsegments always look uncertain, and their embeddings are too
-  groups: 12 # more than most recordings have speakers; a voice in two groups does no harm
-  temperature: 20.0 # frames that are worth one independent observation
-  same_voice_cosine: 0.75
-  grouping: { _target_: sail.clustering.centroids.CentroidGrouping }
-  gaussians: { _target_: sail.embedding.gaussians.SpeakerGaussians }
+sail.embedding.selection.StratifiedSample:
+  groups: 30
+  size_power: 0.5
 
 sail.embedding.gaussians.SpeakerGaussians:
   num_ceps: 24 # finer ones follow the pitch, and need more speech than a quiet speaker gives

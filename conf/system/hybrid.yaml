@@ -26,6 +26,22 @@ parts:
     _target_: sail.embedding.supervectors.SupervectorEmbedder
   clusterer:
     _target_: sail.clustering.held_out.HeldOutClusterer
+    pairs:
+      even_score: 2.0
+      slope: 5.0
+      # Fitted by benchmarks/fit_pairs.py.
+      intercept: -1.0
+      weights:
+        d_prime_spectrum: 1.1
+        d_prime_deltas: 1.4
+        d_prime_pitch: 0.5
+        d_prime_states: 2.2
+        scarcity: -0.8
+        duration: -0.6
+        transitions: -7.0
+        time_apart: -9.0
+        cannot_link: 2.4
+        must_link: -1.6
   stop:
     _target_: sail.clustering.stopping.StopAtFirstAbove
     threshold: ${separation}

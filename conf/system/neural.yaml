@@ -30,7 +30,21 @@ parts:
     embedded_share: ${embedded_share}
     min_embedded_seconds: ${min_embedded_seconds}
   clusterer:
-    _target_: sail.clustering.centroids.CentroidClusterer
+    _target_: sail.clustering.held_out.HeldOutClusterer
+    fit: { _target_: sail.clustering.held_out.NearestDirection }
+    seeding: { groups: 64, group_size: 1 }
+    pairs:
+      even_score: 0.18
+      slope: 9.5
+      # Fitted by benchmarks/fit_pairs.py.
+      intercept: 11.0
+      weights:
+        cosine_distance: 9.5
+        scarcity: -2.7
+        duration: -0.6
+        transitions: -10.0
+        time_apart: -4.6
+        cannot_link: 2.5
   stop:
     _target_: sail.clustering.stopping.StopAtFirstAbove
     threshold: ${distance}

@@ -18,6 +18,19 @@ parts:
     _target_: sail.embedding.supervectors.SupervectorEmbedder
   clusterer:
     _target_: sail.clustering.held_out.HeldOutClusterer
+    pairs:
+      even_score: 2.1
+      slope: 5.0
+      # Fitted by benchmarks/fit_pairs.py.
+      intercept: 1.0
+      weights:
+        d_prime_spectrum: 1.1
+        d_prime_deltas: 1.4
+        d_prime_pitch: 0.5
+        scarcity: -0.8
+        duration: -0.6
+        transitions: -7.0
+        time_apart: -9.0
   stop:
     _target_: sail.clustering.stopping.StopAtFirstAbove
     threshold: ${separation}

@@ -54,5 +54,6 @@ class MusicDetector:
             "level_change": np.log(mean(change(features.level, lag))),
             "voicing": np.log(mean(voicing)),
             "held_pitch": mean(voicing**2 * (pitch_step == 0)) / mean(voicing**2),
-            "gliding_pitch": mean(voicing**2 * (pitch_step > 0) * (pitch_step < self.max_glide)) / mean(voicing**2),
+            "gliding_pitch": mean(voicing**2 * (pitch_step > 0) * (pitch_step < self.max_glide))
+            / mean(voicing**2),
         }

@@ -1,6 +1,8 @@
 """Running the segmentation network over a recording."""
 
 from collections.abc import Iterator
+from functools import cache
+from importlib import resources
 from itertools import islice
 from pathlib import Path
 from typing import Annotated
@@ -9,8 +11,9 @@ import numpy as np
 
 from sail import threads
 from sail.activity.echo import EchoCanceller
-from sail.activity.posteriors import BLOCK, CLASSES, STEPS, WINDOW, Posteriors
+from sail.activity.posteriors import BLOCK, BLOCK_MEANS, BLOCKS, CLASSES, STEPS, WINDOW, Posteriors
 from sail.arrays import Floats
+from sail.errors import SailError
 from sail.features.frames import FRAME_RATE, HOP
 from sail.io.audio import SAMPLE_RATE, Audio, windows
 from sail.networks.runtime import Runtime
@@ -31,6 +34,7 @@ class SegmentationNetwork:
     min_windows: Annotated[int, Within(1, 360)]
     min_hop_seconds: Annotated[float, Within(0.5, 10)]
     level: Positive
+    projection: str | None  # a file of conf/fitted/, or a full path; without one the states stay whole
     echo: EchoCanceller
     runtime: Runtime
 
@@ -39,27 +43,42 @@ class SegmentationNetwork:
         cut = _windows(audio, self._hop(audio))
         batches = iter(lambda: list(islice(cut, session.batch_size)), [])
         results = list(threads.ordered_map(lambda batch: self.run(session, batch), batches))
+        states = [each.states for each in results if each.states.shape[2]]  # digital silence gives none
+        width = states[0].shape[2] if states else 0
         return Posteriors(
             np.concatenate([each.starts for each in results]),
             np.concatenate([each.classes for each in results]),
+            np.concatenate([np.resize(each.states, (len(each), BLOCKS, width)) for each in results]),
         )
 
     def run(self, session: Session, batch: list[Window]) -> Posteriors:
+        starts = np.array([start for start, _ in batch], np.int64)
         classes = np.zeros((len(batch), STEPS, CLASSES), np.float16)
         classes[..., 0] = 1  # in digital silence nobody talks
-        if sounding := [
-            row for row, (_, samples) in enumerate(batch) if len(samples) and np.ptp(samples) > 0
-        ]:
-            logits = session(
-                np.stack([_levelled(self.echo(batch[row][1]), self.level) for row in sounding])[:, None]
-            )[0]
-            if logits.shape[1:] != (STEPS, CLASSES) or not (logits < np.inf).all():
-                raise session.misfit(
-                    f"ten seconds must give {STEPS} x {CLASSES} finite scores, not {logits.shape[1:]}"
-                )
-            odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
-            classes[sounding] = odds / odds.sum(axis=-1, keepdims=True)
-        return Posteriors(np.array([start for start, _ in batch], np.int64), classes)
+        sounding = [row for row, (_, samples) in enumerate(batch) if len(samples) and np.ptp(samples) > 0]
+        if not sounding:
+            return Posteriors(starts, classes, np.zeros((len(batch), BLOCKS, 0), np.float16))
+        inputs = np.stack([_levelled(self.echo(batch[row][1]), self.level) for row in sounding])
+        logits, *layers = session(inputs[:, None])
+        if logits.shape[1:] != (STEPS, CLASSES) or not (logits < np.inf).all():
+            raise session.misfit(
+                f"ten seconds must give {STEPS} x {CLASSES} finite scores, not {logits.shape[1:]}"
+            )
+        odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
+        classes[sounding] = odds / odds.sum(axis=-1, keepdims=True)
+        projected = self._projected(layers, len(sounding))
+        states = np.zeros((len(batch), *projected.shape[1:]), np.float16)
+        states[sounding] = projected
+        return Posteriors(starts, classes, states)
+
+    def _projected(self, layers: list[Floats], windows: int) -> Floats:
+        """(windows, BLOCKS, dimension). A model with other layers than the projection's gives no states."""
+        if self.projection is None and layers:
+            return BLOCK_MEANS @ np.concatenate(layers, axis=-1)
+        matrix = _read_projection(self.projection) if self.projection else np.empty((0, 0, 0))
+        if not layers or [each.shape[1:] for each in layers] != [(STEPS, len(part)) for part in matrix]:
+            return np.zeros((windows, BLOCKS, 0), np.float32)
+        return np.asarray(BLOCK_MEANS @ sum(each @ part for each, part in zip(layers, matrix, strict=True)))
 
     def _hop(self, audio: Audio) -> int:
         """In frames."""
@@ -70,6 +89,16 @@ class SegmentationNetwork:
             spread = (length - _SAMPLES) / (self.min_windows - 1) / SAMPLE_RATE
             seconds = min(seconds, max(spread, self.min_hop_seconds))
         return round(seconds * FRAME_RATE / BLOCK) * BLOCK
+
+
+@cache
+def _read_projection(name: str) -> Floats:
+    """(layers, width, dimension): the discriminant directions that benchmarks/fit_projection.py finds."""
+    path = Path(str(resources.files("sail.conf")), "fitted", name)
+    try:
+        return np.asarray(np.load(path), np.float32)
+    except (OSError, ValueError) as error:
+        raise SailError(f"{path}: cannot read the projection of the network's states: {error}") from error
 
 
 def _windows(audio: Audio, hop: int) -> Iterator[Window]:

@@ -20,7 +20,9 @@ class SpeakerCounter:
     def __call__(self, probabilities: Floats) -> Ints:
         """The number of active speakers in each frame, from the probabilities of 0, 1 and 2."""
         nobody, _, two = probabilities.T
-        return np.asarray((nobody < 1 - self.speech_threshold) * (1 + (two > self.overlap_threshold)), np.int8)
+        return np.asarray(
+            (nobody < 1 - self.speech_threshold) * (1 + (two > self.overlap_threshold)), np.int8
+        )
 
 
 @configured

@@ -1,14 +1,12 @@
 """Soft cannot-link and must-link constraints between clusters, from the network's local speakers."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from sail.activity.posteriors import ALONE, WINDOW, Posteriors
 from sail.arrays import Floats, Ints
 from sail.features.frames import FRAME_RATE
 from sail.segmentation.segments import Segments
-from sail.settings import NonNegative, Positive, configured
+from sail.settings import Positive, configured
 
 
 class LocalSpeakers:
@@ -36,28 +34,14 @@ class LocalSpeakers:
 
 @configured
 class Constraints:
-    """Multiplies the score of two clusters by exp(cannot_link · apart − must_link · same).
+    """Of the windows that hold both of two clusters, `cannot_link` is the share in which they are two local
+    speakers, and `must_link` the share in which they are one. Both are near 0 for clusters that seldom meet."""
 
-    Of the windows that hold both clusters, `apart` is the share in which they are two local speakers, and `same`
-    the share in which they are one. Both are near 0 for clusters that seldom meet, and without a network.
-    """
-
-    cannot_link: NonNegative
-    must_link: NonNegative
     prior_seconds: Positive
     prior_windows: Positive
 
-    def __call__(self, posteriors: Posteriors, segments: Segments) -> Callable[[Ints], Floats]:
-        """From a label for each segment to a (clusters, clusters) table of factors."""
-        local = LocalSpeakers(posteriors, segments)
-
-        def factors(labels: Ints) -> Floats:
-            apart, same = self.shares(local.seconds(labels))
-            return np.asarray(np.exp(self.cannot_link * apart - self.must_link * same))
-
-        return factors
-
-    def shares(self, seconds: Floats) -> tuple[Floats, Floats]:
+    def __call__(self, seconds: Floats) -> tuple[Floats, Floats]:
+        """The two (clusters, clusters) tables, from `LocalSpeakers.seconds`."""
         presence = seconds / (seconds.sum(axis=2, keepdims=True) + self.prior_seconds)
         present, flat = presence.sum(axis=2), presence.reshape(len(presence), -1)
         together, same = present @ present.T, flat @ flat.T

@@ -1,11 +1,11 @@
 """The start of held-out clustering: more groups than speakers, by Ward's method."""
 
 import numpy as np
-from scipy.cluster.hierarchy import linkage
 
 from sail import threads
 from sail.arrays import Floats, Ints
-from sail.clustering.hierarchy import MOST_SPEAKERS, MergeTree
+from sail.clustering.hierarchy import MOST_SPEAKERS
+from sail.embedding.grouping import ward
 from sail.sections import Sections
 from sail.settings import Count, Whole, configured
 
@@ -60,15 +60,3 @@ def principal_components(vectors: Floats, count: int, iterations: int) -> Floats
     for _ in range(iterations):
         axes = np.linalg.qr(points.T @ (points @ axes)).Q
     return np.asarray(points @ axes)
-
-
-def ward(points: Floats, count: int) -> Ints:
-    """Exactly `count` groups, also among equal points, numbered in the order of their first points."""
-    if len(points) <= count:
-        return np.arange(len(points))
-    names = list(range(len(points)))  # SciPy numbers each new cluster; ours take their lowest point's name
-    merges = []
-    for first, second in linkage(points, "ward")[:, :2].astype(int).tolist():
-        merges.append(sorted((names[first], names[second])))
-        names.append(merges[-1][0])
-    return MergeTree(np.array(merges[::-1]), np.zeros(len(merges))).labels(count)

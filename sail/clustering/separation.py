@@ -1,4 +1,4 @@
-"""How far apart two clusters of supervectors are, with no segment judged by a mean that it helped to make."""
+"""How far apart two clusters of vectors are, with no segment judged by a mean that it helped to make."""
 
 import numpy as np
 
@@ -13,16 +13,22 @@ class LeaveOneOut:
     """
 
     def __init__(self, vectors: Floats, sizes: Floats, labels: Ints) -> None:
-        self._sizes, self._labels = sizes, labels
+        self.sizes, self._labels = sizes, labels
         self._members = np.eye(labels.max() + 1, dtype=np.float32)[labels]
         self._weights = self._members * sizes[:, None]
         self.products = vectors @ (self._weights.T @ vectors).T
-        self.products[np.arange(len(labels)), labels] -= sizes * np.vecdot(vectors, vectors)
+        self._squares = np.vecdot(vectors, vectors)
+        self.products[np.arange(len(labels)), labels] -= sizes * self._squares
         self.totals = sizes @ self._members
         self.frames = self.totals - self._weights
 
+    def lengths(self) -> Floats:
+        """(vectors, clusters): |Σ n x| over each cluster, without the vector itself."""
+        crossed, own = self._weights * self.products, self._weights**2 * self._squares[:, None]
+        return np.asarray(np.sqrt(np.maximum((crossed + own).sum(axis=0) - 2 * crossed - own, 1)))
+
     def log_likelihoods(self, prior_frames: float) -> Floats:
-        """(vectors, clusters), a frame and up to a constant: x·μ − ½ |μ|², with μ = Σ n x / (Σ n + prior_frames).
+        """(vectors, clusters): x·μ − ½ |μ|², with μ = Σ n x / (Σ n + prior_frames).
 
         |μ|² counts pairs of different vectors only, or small clusters would seem far.
         """
@@ -31,32 +37,31 @@ class LeaveOneOut:
         frames = self.frames + prior_frames
         return np.asarray((self.products - squares / (2 * frames)) / frames)
 
-    def d_primes(self, prior_segments: float, prior_frames: float) -> Floats:
-        """(clusters, clusters): d′ = |μa − μb| / σ / √(1 + prior_frames · (1/Na + 1/Nb)).
+    def d_primes(self, prior_segments: float) -> Floats:
+        """(clusters, clusters): d′ = |μa − μb| / σ.
 
         σ is the spread of one second of speech along the line between the means. It is pooled over the two
-        clusters, with `prior_segments` of the spread in all clusters. N is a cluster's frames.
+        clusters, with `prior_segments` of the spread in all clusters.
         """
         along = self.products / np.maximum(self.frames, 1)  # x_i·μ_k
         centres = self._weights.T @ along / self.totals[:, None]  # μ_a·μ_b
         gaps = centres.diagonal()[:, None] - centres  # μ_a·(μ_a − μ_b)
-        residuals = (along - centres[self._labels]) * np.sqrt(self._sizes)[:, None]
+        residuals = (along - centres[self._labels]) * np.sqrt(self.sizes)[:, None]
         scatter = self._members.T @ (residuals - np.vecdot(residuals, self._members)[:, None]) ** 2
         overall = residuals.T @ residuals / max(1, len(residuals) - len(centres))
         prior = prior_segments * (overall.diagonal()[:, None] - overall)
         freedom = np.bincount(self._labels) - 1 + prior_segments / 2
         variances = (scatter + scatter.T + prior + prior.T) / (freedom[:, None] + freedom)
         squares = np.maximum(gaps + gaps.T, 0) ** 2 * FRAME_RATE / np.maximum(variances, 1e-9)
-        return np.asarray(
-            np.sqrt(squares / (1 + prior_frames * (1 / self.totals[:, None] + 1 / self.totals)))
-        )
+        return np.asarray(np.sqrt(squares))
 
 
 def transition_ratio(labels: Ints, neighbours: Ints, prior: float) -> Floats:
     """(clusters, clusters): (T + prior / 2) / (E + prior).
 
-    T counts the places where unbroken speech runs from one of two clusters into the other, and E is that count
-    by chance. Two people mostly keep to their own phrases; two kinds of sound from one person alternate in them.
+    T counts the places where unbroken speech runs from one of two clusters into the other, and E is that
+    count by chance. Two people mostly keep to their own phrases, but two kinds of sound from one person
+    alternate within them.
     """
     count = int(labels.max()) + 1
     steps = np.bincount(labels[neighbours] @ [count, 1], minlength=count**2).reshape(count, count)

@@ -1,12 +1,10 @@
 """What an embedder gives."""
 
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
-from sail.arrays import Floats
-from sail.errors import SailError
+from sail.arrays import Floats, Ints
 from sail.segmentation.segments import Segments
 
 
@@ -17,17 +15,13 @@ class Embeddings(Segments):
     vectors: Floats  # (segments, dimension)
     seconds: Floats  # of speech behind each vector
 
+    def streams(self) -> dict[str, Floats]:
+        """Parts of what the vectors hold, each of which tells voices apart in its own way."""
+        return {"vectors": self.vectors}
 
-Kind = TypeVar("Kind", bound=Embeddings)
-
-
-def embedded(segments: Segments, kind: type[Kind]) -> Kind:
-    """For a part that works on the output of one kind of embedder only."""
-    if not isinstance(segments, kind):
-        raise SailError(
-            f"this part needs an embedder that gives {kind.__name__}, not {type(segments).__name__}"
-        )
-    return segments
+    def without_duplicates(self) -> tuple["Embeddings", Ints]:
+        """Those that repeat no earlier sound, and each segment's place among them."""
+        return self, np.arange(len(self))
 
 
 def unit(vectors: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """Neural speaker embeddings of a recording's subsegments, within a budget."""
 
 from collections.abc import Iterable, Iterator
-from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -11,14 +11,17 @@ from sail.activity.evidence import Evidence
 from sail.arrays import Floats, Ints
 from sail.embedding.duplicates import DuplicateDetector
 from sail.embedding.embeddings import Embeddings
-from sail.embedding.extractor import Embedder, Framing, Speech
-from sail.embedding.selection import ActiveSelection
-from sail.features.frames import FRAME_RATE, HOP, Features
+from sail.embedding.extractor import Embedder, Framing
+from sail.embedding.lstm_states import mean_states
+from sail.embedding.selection import StratifiedSample
+from sail.features.frames import FRAME_RATE, HOP
 from sail.io.audio import Audio
 from sail.networks.runtime import Runtime
 from sail.sections import Sections
 from sail.segmentation.segments import Segments
 from sail.settings import Within, configured
+
+_BATCH = 512  # subsegments whose samples are in memory at once
 
 
 @configured
@@ -28,49 +31,41 @@ class NeuralEmbedder:
     model: Path
     embedded_share: Annotated[float, Within(0.01, 1)]  # of the recording's length
     min_embedded_seconds: Annotated[float, Within(20)]  # so a short recording is embedded in full
-    nonspeech_probabilities: list[float]
-    nonspeech_weights: list[float]
-    selection: ActiveSelection
+    selection: StratifiedSample
     duplicates: DuplicateDetector
     sections: Sections
     framing: Framing
     runtime: Runtime
 
     def __call__(self, evidence: Evidence, segments: Segments) -> Embeddings:
-        embedder, features = Embedder(Path(self.model), self.runtime, self.framing), evidence.features
-        members = np.split(segments.frames()[0], np.cumsum(segments.sizes)[:-1])
+        embedder, chosen = (
+            Embedder(Path(self.model), self.runtime, self.framing),
+            self.choose(evidence, segments),
+        )
+        members = np.split(chosen.frames()[0], np.cumsum(chosen.sizes)[:-1])
+        sounds = excerpts(evidence.audio, members, embedder.filterbank.frame_length)
+        speech = ((sound, frames - frames[0]) for sound, frames in zip(sounds, members, strict=True))
+        vectors = [embedder(batch) for batch in iter(lambda: list(islice(speech, _BATCH)), [])]
+        return Embeddings(chosen.spans, chosen.owners, np.concatenate(vectors), chosen.sizes / FRAME_RATE)
+
+    def choose(self, evidence: Evidence, segments: Segments) -> Segments:
+        """Each section has its own budget. A duplicate says nothing new, so it gets none."""
+        features, states, chosen = evidence.features, mean_states(evidence.posteriors, segments), []
         spans = self.sections.spans(features.duration, len(features))
-        edges = np.searchsorted(segments.starts, spans).tolist()
-        groups = [self._distinct(features, members[first:last]) for first, last in edges if first < last]
-        sounds = excerpts(
-            evidence.audio, (each for group in groups for each in group), embedder.filterbank.frame_length
-        )
         budget = max(self.embedded_share * len(features) / len(spans), self.min_embedded_seconds * FRAME_RATE)
-        kept, vectors = [], []
-        for group in groups:
-            embed = partial(_embed, embedder, [(next(sounds), frames - frames[0]) for frames in group])
-            rows, embedded = self.selection(features, Segments.of_frames(group), budget, embed)
-            kept += [group[row] for row in rows]
-            vectors.append(embedded)
-        chosen = Segments.of_frames(kept)
-        return Embeddings(chosen.spans, chosen.owners, np.concatenate(vectors), self._seconds(evidence, kept))
-
-    def _distinct(self, features: Features, members: list[Ints]) -> list[Ints]:
-        """Hearing the same sound again says nothing new, yet would make an odd subsegment look like a voice."""
-        first, last = members[0][0], members[-1][-1] + 1
-        originals = self.duplicates(
-            features.frames[first:last], Segments.of_frames([each - first for each in members])
-        )
-        return [members[row] for row in np.unique(originals)]
-
-    def _seconds(self, evidence: Evidence, members: list[Ints]) -> Floats:
-        """Each one's seconds, less if the network doubts that it is speech: it may be a laugh or a cough."""
-        seconds: Floats = np.array(list(map(len, members))) / FRAME_RATE
-        if not len(evidence.posteriors):
-            return seconds
-        nobody = evidence.posteriors.count_probabilities(len(evidence.features))[:, 0]
-        doubts = [nobody[frames].mean() for frames in members]
-        return np.asarray(seconds * np.interp(doubts, self.nonspeech_probabilities, self.nonspeech_weights))
+        for first, last in np.searchsorted(segments.starts, spans).tolist():
+            if first < last:
+                section = segments.select(np.arange(first, last))
+                start, end = section.spans.min(), section.spans.max()
+                originals = self.duplicates(
+                    features.frames[start:end], Segments(section.spans - start, section.owners)
+                )
+                distinct = np.unique(originals)
+                chosen.append(
+                    first
+                    + distinct[self.selection(states[first + distinct], section.sizes[distinct], budget)]
+                )
+        return segments.select(np.concatenate(chosen))
 
 
 def excerpts(audio: Audio, members: Iterable[Ints], frame_length: int) -> Iterator[Floats]:
@@ -83,7 +78,3 @@ def excerpts(audio: Audio, members: Iterable[Ints], frame_length: int) -> Iterat
             held = np.concatenate([held[passed:], next(blocks, np.zeros(frame_length, np.float32))])
             origin += passed
         yield held[first - origin : last - origin].copy()
-
-
-def _embed(embedder: Embedder, speech: list[Speech], rows: Ints) -> Floats:
-    return embedder([speech[row] for row in rows])

@@ -14,6 +14,7 @@ from sail.activity.evidence import Evidence
 from sail.arrays import Bools, Floats, Ints
 from sail.embedding.duplicates import DuplicateDetector
 from sail.embedding.embeddings import Embeddings
+from sail.embedding.lstm_states import mean_states
 from sail.embedding.ubm import Ubm
 from sail.features.frames import FRAME_RATE
 from sail.gaussian import RIDGE
@@ -21,16 +22,31 @@ from sail.segmentation.segments import Segments
 from sail.settings import Count, NonNegative, configured
 
 BATCH = 128  # segments
+_STREAMS = ("spectrum", "deltas", "pitch", "states")
 
 
 @dataclass(frozen=True)
 class Supervectors(Embeddings):
-    """`vectors` hold all that is known of each voice, and the three streams a part of it each."""
+    """`vectors` hold all that is known of each voice, and the streams a part of it each."""
 
     spectrum: Floats
     deltas: Floats
     pitch: Floats
+    states: Floats  # of the segmentation network's LSTM; of no width without one
     originals: Ints  # for each segment, itself or the earlier one that it repeats
+
+    def streams(self) -> dict[str, Floats]:
+        return {name: stream for name in _STREAMS if (stream := getattr(self, name)).shape[1]}
+
+    def without_duplicates(self) -> tuple["Supervectors", Ints]:
+        distinct, places = np.unique(self.originals, return_inverse=True)
+        if len(distinct) == len(self):
+            return self, places
+        kept, rows = (
+            self.select(distinct),
+            (getattr(self, name)[distinct] for name in ("vectors", "seconds", *_STREAMS)),
+        )
+        return Supervectors(kept.spans, kept.owners, *rows, np.arange(len(kept))), places
 
 
 @configured
@@ -38,6 +54,7 @@ class SupervectorEmbedder:
     ubm: Ubm
     cell_frames: Count
     shrinkage: NonNegative
+    states_weight: NonNegative
     duplicates: DuplicateDetector
 
     def __call__(self, evidence: Evidence, segments: Segments) -> Supervectors:
@@ -47,8 +64,11 @@ class SupervectorEmbedder:
         streams = [(model.means, np.arange(model.means.shape[1])), *model.ubm.streams(model.means)]
         vectors, spectrum, deltas, pitch = (model.whitened(*stream)[places] for stream in streams)
         seconds = model.sizes[places].astype(np.float64) / FRAME_RATE
+        states = mean_states(evidence.posteriors, segments)
+        states -= np.average(states[distinct], axis=0, weights=model.sizes)
+        vectors = np.hstack([vectors, np.float32(self.states_weight) * states])
         return Supervectors(
-            segments.spans, segments.owners, vectors, seconds, spectrum, deltas, pitch, originals
+            segments.spans, segments.owners, vectors, seconds, spectrum, deltas, pitch, states, originals
         )
 
 
@@ -69,7 +89,7 @@ class SegmentStatistics:
         self._within = scatter / self._freedom
 
     def within(self, columns: Ints | slice = slice(None)) -> Floats:
-        """W + shrinkage · mean(diag W) · (1 + dimensions / cells) · I: the fewer cells, the less W is believed."""
+        """W + shrinkage · mean(diag W) · (1 + dimensions / cells) · I, so that few cells are believed less."""
         within = self._within[columns][:, columns]
         ridge = (
             within.diagonal().mean() * self._embedder.shrinkage * (1 + len(within) / self._freedom) + RIDGE
