@@ -1,4 +1,4 @@
-"""The single-speaker speech from which the tuning set is made, split into voices to fit on and to check on."""
+"""The single-speaker speech behind the tuning set, split into voices to fit on and to check on."""
 
 import csv
 from collections import defaultdict

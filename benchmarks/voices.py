@@ -1,163 +1,244 @@
-"""The figures of docs/voices.md: the threshold for `unknown`, and how well known speakers are named.
+"""Fit the naming of known speakers, and print the figures of docs/voices.md.
 
-    python benchmarks/voices.py DATA [--system NAME]
+    python benchmarks/voices.py DATA [--embedding-model FILE]
 
-DATA holds voices/<reader>/*.flac, accents/recordings/*.mp3 and standin/test.
+DATA holds speakers/, accents/, voices/, rooms/, standin/ and real/. First comes the entry for
+conf/parts/voices.yaml, from the fitting voices. Then come the rates under the settings in use.
 """
 
 import argparse
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import combinations, product
+from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+import voice_trials
+from acoustics import MeasuredRoom
+from scipy import optimize, special
+from source_voices import read_halves
+from voice_trials import Group, Person
 
 from sail import threads
 from sail.activity.clear_speech import MIN_SECONDS
-from sail.arrays import Floats
-from sail.config import SystemConfig
-from sail.features.frames import FRAME_RATE, Features
-from sail.io.audio import AudioFile
-from sail.io.rttm import read_rttm
+from sail.arrays import Bools, Floats
 from sail.local.files import FileIndex
-from sail.pipeline import SpeakerBounds
-from sail.scoring.protocol import PROTOCOLS
-from sail.scoring.scorer import Scorer
-from sail.turns import Annotation, by_speaker
-from sail.voices.model import FRONT_END, divergences, seconds_of, voice_of
-from sail.voices.naming import THRESHOLD, labels_for, nearest, speaker_voices
-from sail.voices.store import VoiceStore
+from sail.voices.decision import Decision
+from sail.voices.naming import Method, counts, methods
+from sail.voices.voice import FRONT_ENDS, Voice, VoiceExtractor
 
-ENROLLED_SECONDS = 10  # a meeting's speaker with less clear speech is not enrolled
-FALSE_MATCHES = 0.04  # of pairs: a store of five then refuses over 80% of strangers
+STORE_SIZES = (1, 2, 4, 50)
+FALSE_NAMES = 0.03  # of strangers, in the worst fitting scene: under the 5% that is promised on other voices
+TRIALS = 2000  # about, for each scene, store size and kind of trial
+SOURCES = ("speakers", "accents", "readers")
+
+# A scene's name, and pairs of the group that is enrolled and the group that is heard.
+Scenes = dict[str, list[tuple[Group, Group]]]
+
+
+def read_scenes(data: Path, extract: VoiceExtractor) -> dict[str, Scenes]:
+    """The `fit` and `check` scenes, which share no room. The readers of voices/ are not fitted on alone."""
+    office, halves = MeasuredRoom.read(data / "rooms"), read_halves(data)
+    groups: dict[tuple[str, str, str], Group] = {}
+    for (half, seed), (number, source) in product({"fit": 0, "check": 100}.items(), enumerate(SOURCES)):
+        voices = [voice for voice in halves[half] if voice.source == source]
+        places = voice_trials.simulated(
+            voices, office if half == "check" else None, extract, seed + 10 * number
+        )
+        groups |= {(half, source, place): group for place, group in places.items()}
+    for half, folder, pieces in (
+        ("fit", "standin/train", 6),
+        ("check", "standin/test", 4),
+        ("check", "real", 12),
+    ):
+        for path in FileIndex([data / folder]).audio_files():
+            groups[half, folder, path.stem] = voice_trials.meeting(path, extract, pieces)
+            if folder != "real":
+                groups[half, "halves", path.stem] = voice_trials.meeting_halves(path)
+    groups["check", "voices", "own"] = voice_trials.readers(data / "voices", extract)
+    return {half: scenes_of(groups, half) for half in halves}
+
+
+def scenes_of(groups: dict[tuple[str, str, str], Group], half: str) -> Scenes:
+    def alike(source: str, word: str = "") -> list[tuple[Group, Group]]:
+        return [
+            (group, group) for key, group in groups.items() if key[:2] == (half, source) and word in key[2]
+        ]
+
+    meetings = "standin/train" if half == "fit" else "standin/test"
+    scenes = {
+        f"{source}, {place}": alike(source, place) for source in SOURCES for place in ("own", "near", "far")
+    }
+    scenes["speakers, own, 12 s"] = [_longer(*scenes["speakers, own"][0])]
+    scenes |= {f"meetings, {room}": alike(meetings, room) for room in ("near", "far")}
+    scenes["meetings, 20 s"] = [_longer(*pair) for pair in alike(meetings)]
+    scenes["meetings, halves"] = alike("halves")
+    scenes["meetings, near to far"] = [
+        (near, far) for near, _ in alike(meetings, "near") for far, _ in alike(meetings, "far")
+    ]
+    scenes["speakers, own to far"] = [(groups[half, "speakers", "own"], groups[half, "speakers", "far"])]
+    outsiders = dict(list(groups["fit", "accents", "own"].items())[: max(STORE_SIZES) - 1])
+    for name, pairs in (("meetings", alike(meetings)), ("speakers, far", scenes["speakers, far"])):
+        scenes[f"{name}, 2 among outsiders"] = [
+            pair for group, _ in pairs for pair in _among(group, outsiders)
+        ]
+    if half == "check":
+        everybody = groups["fit", "speakers", "own"] | groups["check", "speakers", "own"]
+        scenes["speakers, own, among all"] = [(everybody, groups["check", "speakers", "own"])]
+        scenes["speakers, own, among all, 12 s"] = [_longer(everybody, groups["check", "speakers", "own"])]
+        scenes |= {"voices": alike("voices"), "real": alike("real")}
+    return scenes
+
+
+def _longer(enrolled: Group, heard: Group) -> tuple[Group, Group]:
+    """With all of a person's pieces heard as one."""
+    return enrolled, {
+        name: Person(None, [reduce(Voice.__add__, person.heard)])
+        for name, person in heard.items()
+        if person.heard
+    }
+
+
+def _among(group: Group, outsiders: Group) -> Iterator[tuple[Group, Group]]:
+    """Stores with only two of the group. The others, from elsewhere, are a poor cohort for its strangers."""
+    names = [name for name, person in group.items() if person.enrolled][:20]
+    for two in zip(names[::2], names[1::2], strict=False):
+        yield {name: group[name] for name in two} | outsiders, group
+
+
+class Trials(NamedTuple):
+    """Pieces of speech, each against a store of its own that is drawn at random."""
+
+    scores: Floats  # (trials, people)
+    heard_counts: Floats
+    known_counts: Floats
+    enrolled: Bools  # whether the speaker is in the store; if so, in the first column
+
+    @property
+    def best_is_right(self) -> Bools:
+        return np.asarray(self.enrolled & (self.scores.argmax(axis=1) == 0))
+
+    def terms(self, decision: Decision) -> Floats:
+        return decision.terms(self.scores, self.heard_counts, self.known_counts)
 
 
 @dataclass(frozen=True)
-class Meeting:
-    path: Path
-    reference: Annotation
-    features: Features
+class Scored:
+    """Every heard piece of a group against every enrolled person."""
 
-    def voices(self) -> dict[str, Floats]:
-        return speaker_voices(self.reference.turns, self.features)
+    scores: Floats
+    heard_counts: Floats
+    known_counts: Floats
+    own: Bools  # (heard, known): the same person
 
-    def pieces(self, seconds: int, most: int) -> Iterator[tuple[str, Floats]]:
-        """Each speaker's first pieces of so many seconds, without overlapped speech."""
-        masks = {who: self.features.within(times) for who, times in by_speaker(self.reference.turns).items()}
-        alone = np.sum(list(masks.values()), axis=0) == 1
-        for who, mask in masks.items():
-            piece = np.where(mask & alone, (np.cumsum(mask & alone) - 1) // (seconds * FRAME_RATE), -1)
-            for number in range(min(most, piece.max())):
-                yield who, voice_of(self.features, piece == number)
+    @classmethod
+    def of(cls, enrolled: Group, heard: Group, method: Method) -> "Scored | None":
+        known = {name: person.enrolled for name, person in enrolled.items() if person.enrolled}
+        pieces = [
+            (name, v) for name, person in heard.items() for v in person.heard if v.seconds >= MIN_SECONDS
+        ]
+        if len(known) < 2 or any(method.kind not in voice.sums for voice in known.values()):
+            return None
+        rows = np.stack([voice.sums[method.kind] for _, voice in pieces])
+        columns = np.stack([voice.sums[method.kind] for voice in known.values()])
+        own = np.equal.outer([name for name, _ in pieces], list(known))
+        return cls(method.score(rows, columns), counts(rows), counts(columns), own)
 
-
-def read_meetings(folder: Path) -> list[Meeting]:
-    return [
-        Meeting(path, read_rttm(path.with_suffix(".rttm"))[path.stem], FRONT_END.extract(AudioFile(path)))
-        for path in FileIndex([folder]).audio_files()
-    ]
-
-
-def fit_threshold(folder: Path) -> float:
-    """Each accent speaker is enrolled from the start of their file, and heard in two pieces of the rest."""
-    enrolled, heard = [], []
-    for speaker, path in enumerate(FileIndex([folder]).audio_files()):
-        features = FRONT_END.extract(AudioFile(path))
-        late = np.arange(len(features)) - 0.6 * len(features)
-        enrolled.append(voice_of(features, late < 0))
-        for piece in ((late >= 0) & (late < 3 * FRAME_RATE), late >= 3 * FRAME_RATE):
-            heard.append((speaker, voice_of(features, piece)))
-    strangers = [
-        np.delete(divergences(voice, np.stack(enrolled)), speaker)
-        for speaker, voice in heard
-        if seconds_of(voice) >= MIN_SECONDS
-    ]
-    return float(np.quantile(strangers, FALSE_MATCHES))
-
-
-def store_of(voices: dict[str, Floats]) -> VoiceStore:
-    return VoiceStore(tuple(voices), np.stack(list(voices.values())))
-
-
-def outcome(speaker: str, name: str | None, enrolled: tuple[str, ...]) -> str:
-    if speaker not in enrolled:
-        return "stranger named" if name else "stranger unknown"
-    return "right" if name == speaker else "wrong" if name else "unknown"
-
-
-def report(title: str, tally: Counter[str]) -> None:
-    known = tally["right"] + tally["unknown"] + tally["wrong"]
-    strangers = tally["stranger named"] + tally["stranger unknown"]
-    shares = ", ".join(f"{100 * tally[key] / known:.1f}% {key}" for key in ("right", "unknown", "wrong"))
-    refused = f"{100 * tally['stranger unknown'] / strangers:.1f}%"
-    print(f"{title}: of {known} known, {shares}; of {strangers} strangers, {refused} unknown")
-
-
-def report_readers(folder: Path) -> None:
-    """Every choice of five readers is enrolled, from each run of utterances; the other ones are heard."""
-    spoken = {
-        reader.name: [voice_of(FRONT_END.extract(AudioFile(path))) for path in sorted(reader.glob("*.flac"))]
-        for reader in sorted(folder.iterdir())
-        if reader.is_dir()
-    }
-    count = min(map(len, spoken.values()))
-    for size in (1, 3, 5):
-        tally: Counter[str] = Counter()
-        for first in range(0, count - size + 1, size):
-            used = range(first, first + size)
-            everyone = store_of({who: np.sum([spoken[who][n] for n in used], axis=0) for who in spoken})
-            for who, n in product(spoken, set(range(count)) - set(used)):
-                distances = dict(
-                    zip(everyone.names, divergences(spoken[who][n], everyone.voices), strict=True)
-                )
-                for chosen in combinations(spoken, 5):
-                    best = min(chosen, key=distances.__getitem__)
-                    tally[outcome(who, best if distances[best] <= THRESHOLD else None, chosen)] += 1
-        report(f"readers, enrolled from {size}", tally)
-
-
-def report_meetings(folder: Path, system_name: str) -> None:
-    """Each near meeting in turn is the store, and names the speakers of each far meeting."""
-    meetings = read_meetings(folder)
-    stores = [
-        store_of({who: v for who, v in meeting.voices().items() if seconds_of(v) >= ENROLLED_SECONDS})
-        for meeting in meetings
-        if "near" in meeting.path.stem
-    ]
-    system = SystemConfig.load(system_name).build()
-    tallies: dict[str, Counter[str]] = {
-        "5 s pieces": Counter(),
-        "true turns": Counter(),
-        system_name: Counter(),
-    }
-    for meeting in (meeting for meeting in meetings if "far" in meeting.path.stem):
-        audio, pieces = AudioFile(meeting.path), list(meeting.pieces(5, 6))
-        scorer = Scorer(meeting.reference, None, PROTOCOLS["forgiving"])
-        true = [turn._replace(speaker=f"true-{turn.speaker}") for turn in meeting.reference.turns]
-        for title, turns in (("true turns", true), (system_name, system(audio, SpeakerBounds()))):
-            truth, voices = scorer.speaker_map(turns), speaker_voices(turns, meeting.features)
-            for store in stores:
-                names = {who: name for who, name in labels_for(voices, store).items() if name != who}
-                tallies[title].update(outcome(truth[who], names.get(who), store.names) for who in truth)
-        for store in stores:
-            tallies["5 s pieces"].update(
-                outcome(who, nearest(v, store).name, store.names) for who, v in pieces
+    def trials(self, people: int, repeats: int, rng: np.random.Generator) -> Iterator[Trials]:
+        """Those with the speaker in the store, and those without."""
+        for enrolled in (True, False):
+            usable = self.own.any(axis=1) if enrolled else np.ones(len(self.own), bool)
+            rows = np.repeat(np.flatnonzero(usable), repeats)
+            draws = np.where(self.own[rows], -1 if enrolled else 2, rng.random(self.own[rows].shape))
+            columns = np.argsort(draws, axis=1)[:, :people]
+            scores = self.scores[rows[:, None], columns]
+            yield Trials(
+                scores, self.heard_counts[rows], self.known_counts[columns], np.full(len(rows), enrolled)
             )
-    for title, tally in tallies.items():
-        report(f"near to far, {title}", tally)
+
+
+def draw_trials(scenes: Scenes, method: Method, sizes: tuple[int, ...]) -> dict[tuple[str, int], Trials]:
+    """For each scene, and each size of store that leaves it a stranger."""
+    drawn, rng = {}, np.random.default_rng(0)
+    for name, pairs in scenes.items():
+        scored = [found for pair in pairs if (found := Scored.of(*pair, method))]
+        for people in sizes:
+            if large := [group for group in scored if len(group.known_counts) > people]:
+                repeats = -(-TRIALS // sum(len(group.scores) for group in large))
+                parts = [part for group in large for part in group.trials(people, repeats, rng)]
+                drawn[name, people] = Trials(*map(np.concatenate, zip(*parts, strict=True)))
+    return drawn
+
+
+def fit(scenes: Scenes, method: Method) -> Decision:
+    """Weights by logistic regression, with a bias for each size of store. Then thresholds for FALSE_NAMES."""
+    if method.kind in FRONT_ENDS:  # Gaussians seldom know a voice in another room, whatever the weights
+        scenes = {name: pairs for name, pairs in scenes.items() if " to " not in name}
+    drawn = draw_trials(scenes, method, STORE_SIZES)
+    strangers = [trials.scores[~trials.enrolled].mean() for trials in drawn.values()]
+    decision = replace(method.decision, stranger_score=round(float(np.mean(strangers)), 3))
+    terms = {key: trials.terms(decision) for key, trials in drawn.items()}
+    inputs = np.vstack(
+        [
+            np.hstack([rows, np.tile(np.equal(STORE_SIZES, size), (len(rows), 1))])
+            for (_, size), rows in terms.items()
+        ]
+    )
+    slopes = _logistic_regression(inputs, np.concatenate([trials.best_is_right for trials in drawn.values()]))
+    first, second, third = (float(f"{slope / slopes[0]:.3g}") for slope in slopes[1:4])
+    thresholds = dict.fromkeys(STORE_SIZES, -np.inf)
+    for (name, size), rows in terms.items():
+        normalised = rows[~drawn[name, size].enrolled] @ [1, first, second, third]
+        thresholds[size] = max(thresholds[size], round(float(np.quantile(normalised, 1 - FALSE_NAMES)), 3))
+    return replace(decision, weights=(first, second, third), thresholds=thresholds)
+
+
+def _logistic_regression(inputs: Floats, right: Bools) -> Floats:
+    scales = inputs.std(axis=0)
+    scaled = inputs / scales
+
+    def loss(slopes: Floats) -> tuple[float, Floats]:
+        logits = scaled @ slopes
+        gradient = (special.expit(logits) - right) @ scaled / len(right)
+        return float(np.mean(np.logaddexp(0, logits) - logits * right)), gradient
+
+    return np.asarray(optimize.minimize(loss, np.zeros(len(scales)), jac=True).x / scales)
+
+
+def report(scenes: Scenes, method: Method) -> None:
+    """In percent: the enrolled who are named rightly / named wrongly / the strangers who are named."""
+    lines = dict.fromkeys(scenes, "")
+    for (name, people), trials in draw_trials(scenes, method, (1, 2, 4, 25, 50)).items():
+        named = method.decision.margins(trials.terms(method.decision), people) > 0
+        right, wrong = (
+            np.mean((named & best)[trials.enrolled]) for best in (trials.best_is_right, ~trials.best_is_right)
+        )
+        lines[name] += (
+            f"{people:4}: {100 * right:5.1f} /{100 * wrong:4.1f} /{100 * named[~trials.enrolled].mean():4.1f}"
+        )
+    print("\n".join(f"{name:32}{line}" for name, line in lines.items() if line))
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--system", default="gmm_kl", help="whose speakers are named in the far meetings")
+    parser.add_argument("--embedding-model", type=Path)
     options = parser.parse_args()
     with threads.using(1):
-        print(f"threshold: {fit_threshold(options.data / 'accents'):.3f}; in use: {THRESHOLD}")
-        report_readers(options.data / "voices")
-        report_meetings(options.data / "standin/test", options.system)
+        scenes = read_scenes(options.data, VoiceExtractor(options.embedding_model))
+        named = {
+            m.kind if m.kind in FRONT_ENDS else "embeddings": m for m in methods(options.embedding_model)
+        }
+        for name, method in named.items():
+            fitted = fit(scenes["fit"], method)
+            print(f"  {name}:\n    _target_: sail.voices.decision.Decision")
+            print(f"    stranger_score: {fitted.stranger_score}\n    weights: {list(fitted.weights)}")
+            print(f"    thresholds: {fitted.thresholds}")
+        for name, method in named.items():
+            print(f"\n{name}, by people in the store. {report.__doc__}")
+            report(scenes["check"], method)
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ from sail.transcripts.reading import GivenTranscript, given_transcript
 from sail.turns import Turn, given_regions
 
 if TYPE_CHECKING:
-    from sail.voices.store import VoiceStore
+    from sail.voices.naming import KnownSpeakers
 
 Recording = File | bytes | IO[bytes] | Sequence[File | bytes | IO[bytes]] | ArrayLike
 Speech = File | Iterable[tuple[float, float]]
@@ -130,11 +130,11 @@ class Diarizer:
         self._load()
 
     def _load(self) -> None:
-        self._known: VoiceStore | None = None
+        self._known: KnownSpeakers | None = None
         if self._voices:
-            from sail.voices import store
+            from sail.voices import naming
 
-            self._known = store.VoiceStore.open(self._voices)
+            self._known = naming.KnownSpeakers.open(self._voices, self._models["embedding"])
         self._system = self._config.build(self._models)
         self._one_at_a_time = threading.Lock()
         for role, file in self._config.locate_models(self._models).items():
@@ -170,7 +170,7 @@ def diarize(
 @dataclass(frozen=True)
 class _Analysed:
     analysis: Analysis
-    known: "VoiceStore | None"
+    known: "KnownSpeakers | None"
     nj: int | None
 
     def recut(self, counts: tuple[int | None, ...], audio: AudioInput | None) -> list[Turn]:
@@ -202,12 +202,11 @@ def _config(system: File | None, settings: File | None, models: Mapping[str, Pat
     return SystemConfig.load(name)
 
 
-def _named(turns: list[Turn], audio: Audio, known: "VoiceStore | None") -> list[Turn]:
+def _named(turns: list[Turn], audio: Audio, known: "KnownSpeakers | None") -> list[Turn]:
     if known is None:
         return turns
-    from sail.voices.naming import named
-
-    return named(turns, KeptAudio(audio), known)
+    labels = known.labels(turns, KeptAudio(audio))
+    return [turn._replace(speaker=labels[turn.speaker]) for turn in turns]
 
 
 def _regions(speech: Speech | None, name: str, audio: AudioInput) -> Intervals | None:

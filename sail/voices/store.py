@@ -1,14 +1,19 @@
 """The store of voices: a folder with one JSON file for each enrolled recording.
 
 A file is named by its content, appears by a rename and is never changed. So a crash leaves the store whole,
-writers need no lock, and enrolling a recording twice counts it once.
+and writers need no lock. A recording that is enrolled again with a new model gets a second file, and still
+counts once.
 """
 
 import hashlib
 import json
 import unicodedata
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -17,12 +22,11 @@ from sail.activity.clear_speech import MIN_SECONDS
 from sail.arrays import Floats
 from sail.errors import SailError
 from sail.io.atomic import write_text
-from sail.io.audio import Audio
 from sail.io.ids import safe_id
 from sail.io.text import read_text
-from sail.voices.model import FRONT_END, seconds_of, voice_of
+from sail.voices.voice import COARSE, FINE, FRONT_ENDS, Voice
 
-VERSION = 1
+VERSION = 2  # version 1 has only the coarse cepstra
 UNKNOWN = "unknown"
 MAX_NAME_LENGTH = 200
 _FORMAT = "sail-voice"
@@ -31,16 +35,14 @@ _SUFFIX = ".voice.json"
 
 @dataclass(frozen=True)
 class VoiceStore:
-    names: tuple[str, ...]  # sorted
-    voices: Floats  # for each name, the statistics of all its recordings
+    voices: Mapping[str, Voice]  # for each name in sorted order, the sum of its recordings
 
     @classmethod
     def open(cls, folder: Path) -> "VoiceStore":
-        pooled = _read_folder(folder)
-        if not pooled:
+        recordings = _read_folder(folder)
+        if not recordings:
             raise SailError(f"{folder}: no voices there; add one with `sail enroll --voices DIR NAME AUDIO`")
-        names = tuple(sorted(pooled))
-        return cls(names, np.stack([pooled[name] for name in names]))
+        return cls({name: reduce(Voice.__add__, recordings[name]) for name in sorted(recordings)})
 
 
 def check_writable(folder: Path) -> None:
@@ -49,18 +51,24 @@ def check_writable(folder: Path) -> None:
         _read_folder(folder)
 
 
-def enroll(folder: Path, name: str, audio: Audio) -> bool:
-    """Add a recording of one speaker under `name`. False if the store had it already."""
+def enroll(folder: Path, name: str, voice: Voice, source: str) -> bool:
+    """Add one recording's voice under `name`. False if the store had it. `source` is for messages."""
     name = checked_name(name)
-    voice = voice_of(FRONT_END.extract(audio))
-    if seconds_of(voice) < MIN_SECONDS:
-        raise SailError(f"{audio}: under {MIN_SECONDS:g} s of speech, too little to enrol")
-    record = {"format": _FORMAT, "version": VERSION, "name": name, "statistics": voice.tolist()}
+    if voice.seconds < MIN_SECONDS:
+        raise SailError(f"{source}: under {MIN_SECONDS:g} s of speech, too little to enrol")
+    for stored in _read_folder(folder).get(name, []) if folder.exists() else []:
+        if _same_recording(stored, voice) and voice.sums.keys() <= stored.sums.keys():
+            return False
+    record = {
+        "format": _FORMAT,
+        "version": VERSION,
+        "name": name,
+        "statistics": voice.sums[COARSE].tolist(),
+        "fine_statistics": voice.sums[FINE].tolist(),
+        "embeddings": {kind: sums.tolist() for kind, sums in voice.sums.items() if kind not in FRONT_ENDS},
+    }
     text = json.dumps(record, ensure_ascii=False) + "\n"
-    path = folder / f"{safe_id(name)}-{hashlib.sha256(text.encode()).hexdigest()[:16]}{_SUFFIX}"
-    if path.exists():
-        return False
-    write_text(path, text)
+    write_text(folder / f"{safe_id(name)}-{hashlib.sha256(text.encode()).hexdigest()[:16]}{_SUFFIX}", text)
     return True
 
 
@@ -81,33 +89,47 @@ def is_control(character: str) -> bool:
     return unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp")
 
 
-def _read_folder(folder: Path) -> dict[str, Floats]:
+def _same_recording(one: Voice, other: Voice) -> bool:
+    """Equal but for rounding, which differs between processors and releases."""
+    difference = np.linalg.norm(one.sums[COARSE] - other.sums[COARSE])
+    return bool(difference <= 1e-4 * np.linalg.norm(one.sums[COARSE]))
+
+
+def _read_folder(folder: Path) -> dict[str, list[Voice]]:
+    """Each name's distinct recordings."""
     try:
         paths = sorted(folder.iterdir())
     except OSError as error:
         raise SailError(f"{folder}: cannot open the store of voices: {error.strerror}") from error
-    pooled: dict[str, Floats] = {}
+    recordings: dict[str, list[Voice]] = defaultdict(list)
+    sizes: dict[str, int] = {}
     for path in paths:
         if path.name.endswith(_SUFFIX) and not path.name.startswith("."):
-            name, voice = _read_voice(path)
-            pooled[name] = pooled.get(name, 0) + voice
-    return pooled
+            name, voice = _read_voice(path, sizes)
+            for index, other in enumerate(recordings[name]):
+                if _same_recording(other, voice):
+                    recordings[name][index] = Voice({**voice.sums, **other.sums})
+                    break
+            else:
+                recordings[name].append(voice)
+    return recordings
 
 
-def _read_voice(path: Path) -> tuple[str, Floats]:
+def _read_voice(path: Path, sizes: dict[str, int]) -> tuple[str, Voice]:
+    """`sizes` gathers the length of each model's vectors, which all files must share."""
     try:
         record = json.loads(read_text(path))
         if record["format"] != _FORMAT:
             raise ValueError("another format")
-        if record["version"] != VERSION:
+        if record["version"] not in range(1, VERSION + 1):
             raise SailError(
-                f"{path}: a voice of format version {record['version']!r}, and this release reads version "
-                f"{VERSION}; upgrade sail-diarization"
+                f"{path}: a voice of format version {record['version']!r}, and this release reads versions "
+                f"1 to {VERSION}; upgrade sail-diarization"
             )
-        voice = np.array(record["statistics"], np.float64)
-        if voice.shape != (FRONT_END.num_ceps + 1,) * 2 or not np.isfinite(voice).all() or voice[0, 0] < 1:
-            raise ValueError("impossible statistics")
-        np.linalg.cholesky(gaussian.moments(voice)[1])
+        voice = _voice(record)
+        for kind, sums in voice.sums.items():
+            if sizes.setdefault(kind, len(sums)) != len(sums):
+                raise ValueError(f"a vector of {len(sums)} numbers, where other files have {sizes[kind]}")
         try:
             return checked_name(record["name"]), voice
         except SailError as error:
@@ -115,3 +137,26 @@ def _read_voice(path: Path) -> tuple[str, Floats]:
     except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
         cause = f"no {error}" if isinstance(error, KeyError) else error
         raise SailError(f"{path}: a damaged voice ({cause}); delete it and enrol its audio again") from error
+
+
+def _voice(record: dict[str, Any]) -> Voice:
+    sums = {}
+    if record["version"] > 1:
+        sums = {model: _embedding_sum(numbers) for model, numbers in dict(record["embeddings"]).items()}
+        sums[FINE] = _statistics(record["fine_statistics"], FINE)
+    return Voice({**sums, COARSE: _statistics(record["statistics"], COARSE)})
+
+
+def _statistics(numbers: Any, kind: str) -> Floats:
+    statistics, size = np.array(numbers, np.float64), FRONT_ENDS[kind].num_ceps + 1
+    if statistics.shape != (size, size) or not np.isfinite(statistics).all() or statistics[0, 0] < 1:
+        raise ValueError("impossible statistics")
+    np.linalg.cholesky(gaussian.moments(statistics)[1])
+    return statistics
+
+
+def _embedding_sum(numbers: Any) -> Floats:
+    sums = np.array(numbers, np.float64)
+    if sums.ndim != 1 or not 0 < np.linalg.norm(sums[1:]) <= 1.001 * sums[0] < np.inf:
+        raise ValueError("an impossible sum of embeddings")
+    return sums

@@ -5,20 +5,21 @@ import logging
 
 from sail import threads
 from sail.errors import SailError
-from sail.io.audio import AudioFile
-from sail.voices.naming import identify
-from sail.voices.store import UNKNOWN, VoiceStore, is_control
+from sail.io.audio import KeptAudio
+from sail.io.streams import opened
+from sail.voices.naming import KnownSpeakers
+from sail.voices.store import UNKNOWN, is_control
 
 log = logging.getLogger(__name__)
 
 
 def main(options: argparse.Namespace) -> int:
-    store = VoiceStore.open(options.voices)
+    known = KnownSpeakers.open(options.voices, options.embedding_model)
     failures = 0
     for path in options.audio:
         try:
-            with threads.using(1):
-                match = identify(AudioFile(path, options.channel), store)
+            with opened(path, options.channel, options.track) as audio, threads.using(1):
+                match = known.identify(KeptAudio(audio))
         except SailError as error:
             log.error(error)
             failures += 1
