@@ -1,1 +1,4 @@
-"""Pretrained networks on onnxruntime: where their files are, and how they are run."""
+"""Pretrained networks: where their files are, and how they are run.
+
+`models` finds a file, and `session` opens it: in floats (`engine`), or in 16-bit integers (`integer_form`).
+"""

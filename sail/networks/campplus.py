@@ -1,6 +1,8 @@
 """The speaker embedding network CAM++ (Wang et al., 2023) in 16-bit integers."""
 
 from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +15,14 @@ _BLOCKS = (12, 24, 16)  # the layers of each dense block
 _SEGMENT = 100  # frames that share a context
 
 
+class _DenseLayer(NamedTuple):
+    norm: Norm
+    bottleneck: Filter
+    local: Filter
+    squeeze: Filter
+    excite: Filter
+
+
 def campplus(layers: Layers, features: Floats) -> list[Floats]:
     """Its one output, the (items, dimensions) embeddings, of (items, frames, mel bins)."""
     # A dense layer has four filters and one norm. Each block ends with one of each, and so does the network.
@@ -22,7 +32,7 @@ def campplus(layers: Layers, features: Floats) -> list[Floats]:
     x = np.concatenate([_head(iter(layers.filters), item) for item in features])
     x = next(filters)(x, RELU)
     for count in _BLOCKS:
-        x = _dense_block(x, [(next(norms), *(next(filters) for _ in range(4))) for _ in range(count)])
+        x = _dense_block(x, [_DenseLayer(next(norms), *islice(filters, 4)) for _ in range(count)])
         x = next(filters)(next(norms)(x, RELU))
     x = np.maximum(x, 0)
     statistics = np.stack([_mean_and_deviation(item[0]) for item in x])
@@ -42,18 +52,19 @@ def _head(filters: Iterator[Filter], features: Floats) -> Floats:
     return x.transpose(0, 2, 3, 1).reshape(1, 1, x.shape[2], -1)
 
 
-def _dense_block(x: Floats, layers: list[tuple[Norm, Filter, Filter, Filter, Filter]]) -> Floats:
+def _dense_block(x: Floats, layers: list[_DenseLayer]) -> Floats:
     """Each layer reads all channels so far and adds some, which a mask from their context weighs.
 
     The context is the mean over all frames plus the mean over the frame's segment.
     """
     frames, used = x.shape[2:]
-    x = np.pad(x, [(0, 0)] * 3 + [(0, sum(layer[2].outputs for layer in layers))])
+    x = np.pad(x, [(0, 0)] * 3 + [(0, sum(layer.local.outputs for layer in layers))])
     segments = np.arange(frames) // _SEGMENT
     members = segments == np.arange(segments[-1] + 1)[:, None]
     averaging = (members / members.sum(axis=1, keepdims=True) + 1 / frames).astype(np.float32)
     for norm, bottleneck, local, squeeze, excite in layers:
         hidden = bottleneck(norm(x, RELU), RELU)
+        require(hidden.shape[1:3] == (1, frames))
         mask = 0.5 + 0.5 * np.tanh(excite(squeeze(averaging @ hidden, RELU)) / 2)  # the sigmoid
         added = local(hidden)
         require(added.shape[2:] == (frames, excite.outputs))

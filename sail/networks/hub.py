@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass
@@ -85,4 +86,4 @@ def _within(seconds: float | None, request: Callable[[], object]) -> None:
     if error := outcome.exception():
         cause = error.__cause__ or error
         said = str(cause).strip().partition("\n")[0].partition(" for url")[0]
-        raise DownloadError(said or type(cause).__name__) from error
+        raise DownloadError(re.sub(r"https?://\S*\w", "the hub", said) or type(cause).__name__) from error

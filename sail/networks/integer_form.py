@@ -59,7 +59,7 @@ def _made(path: Path, role: str, tolerance: float, engine: Engine) -> IntegerFor
         with np.errstate(all="ignore"):  # the weights may be anything
             form = IntegerForm(role, read_layers(path), engine.input_shape, engine.metadata)
             errors = [_error(form(batch), engine(batch)) for batch in probes(role, engine)]
-    except ModelError as error:
+    except (ModelError, ValueError) as error:  # the second is numpy's, for shapes that do not fit
         log.debug(f"{path} runs in floats, since it is not the network that has an integer form: {error}")
         return None
     log.debug(f"{path}: the integer form differs by {np.max(errors):.4f}, and {tolerance} is allowed")

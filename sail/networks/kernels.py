@@ -5,6 +5,7 @@ bits need no calibration and hardly change a network's output. Each item is scal
 its result does not depend on its batch.
 """
 
+from collections.abc import Callable
 from functools import partial
 from itertools import product
 from typing import Any
@@ -35,9 +36,11 @@ _LANES, _MULTIPLY_PAIRS = (
 _ROWS, PANEL = 4, 2 * _LANES
 
 _ONE, _HALF = np.float32(1), np.float32(0.5)
+# Callers of such a function leave out its first argument, which numba's own annotations do not know.
+_written_for_llvm: Callable[[Any], Callable[..., None]] = intrinsic
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@_written_for_llvm
 def _tile(_: Any, sums: Any, x: Any, starts: Any, weights: Any, panel: Any, first: Any, count: Any) -> Any:
     """For each row r and each output c of one panel, sums[r, c] += Σₖ x[starts[r] + k] w[2 first + k, c].
 
@@ -115,7 +118,7 @@ def quantise(x: Floats, top: int, left: int) -> tuple[Ints, Floats]:
     units = np.empty(items, np.float32)
     for item in range(items):
         rows = x[item].reshape(height, -1)
-        units[item] = max(_peak(rows.reshape(-1)), 1e-20) / LEVELS
+        units[item] = max(float(_peak(rows.reshape(-1))), 1e-20) / LEVELS
         gain = _ONE / units[item]
         levels[item, :top] = levels[item, top + height :] = 0
         for i in range(height):
