@@ -34,13 +34,15 @@ sail.spatial.clocks.ClockSearch:
   waveform_piece_seconds: 4.0
   pieces: 24 # at most, each found by itself in the other recording
   piece_tolerance: 0.05 # seconds by which the pieces may disagree, beyond drift
+  equal_match: 0.95 # of a piece's best match
   # The fine search, on the samples.
   windows: 400 # at most
   window_seconds: 1.0
   search_seconds: 0.5 # to each side; also the longest echo of a call
-  least_peak: 7.0 # standard deviations of the cross-correlation
+  least_peak: 6.0 # standard deviations of the cross-correlation near the peak
   same_place: 1.5 # samples by which the delays of one talker may differ
   least_windows: 3 # that agree on a delay
+  least_agreed: 0.25 # of the windows with a peak; fewer can agree by chance
   # When recordings are left as they are.
   opening_seconds: 120.0 # if this much shows them in step, no more is read
   travel_seconds: 0.015 # a delay that the sound's way through the room explains

@@ -4,7 +4,7 @@ import mmap
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 import av
 from av.container import InputContainer
@@ -13,6 +13,11 @@ from sail.errors import SailError
 from sail.io.samples import check_length
 from sail.io.timeline import Damage
 from sail.io.wav_header import understates_length
+
+if TYPE_CHECKING:
+    Packet = av.Packet[av.AudioStream]
+else:
+    Packet = av.Packet  # generic only in PyAV's type stubs
 
 _MAX_FAILED_READS = 1000  # in a row; with each, FFmpeg searches some more bytes for a packet
 _FIRST_OGG_PAGE = b"OggS\0\2"
@@ -62,7 +67,7 @@ def _explained(name: str) -> Iterator[None]:
         raise SailError(f"{name}: cannot read audio: {error.strerror}") from error
 
 
-def packets(container: InputContainer, track: int, path: Path | None) -> Iterator[av.Packet | Damage]:
+def packets(container: InputContainer, track: int, path: Path | None) -> Iterator[Packet | Damage]:
     """The packets of an audio track. `path` is that of the container, if it can be opened again.
 
     FFmpeg stops in a chained Ogg file where the codec, rate or channels change. That link is opened anew.
@@ -78,7 +83,7 @@ def packets(container: InputContainer, track: int, path: Path | None) -> Iterato
 
 def _readable_packets(
     container: InputContainer, track: int
-) -> Generator[av.Packet | Damage, None, tuple[Damage | None, int]]:
+) -> Generator[Packet | Damage, None, tuple[Damage | None, int]]:
     """Returns the failure that it ended with, if any, and the place in bytes of the last packet."""
     stream = container.streams.audio[track]
     for other in container.streams:

@@ -3,14 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import cast
 
 import av
 import numpy as np
 from av.container import InputContainer
 
 from sail.errors import SailError
-from sail.io.containers import packets
+from sail.io.containers import Packet, packets
 from sail.io.faults import Fault
 from sail.io.samples import BLOCK, SAMPLE_RATE, RawBlock, check_finite, check_length, checked_rate, full_scale
 from sail.io.timeline import Clock, Damage, Gap, Restart, Timeline
@@ -38,7 +37,7 @@ class Decoder:
         if not self.endless:
             check_length(seconds, self.name)
 
-    def _frames(self, read: Iterable[av.Packet | Damage]) -> Iterator[av.AudioFrame | Damage]:
+    def _frames(self, read: Iterable[Packet | Damage]) -> Iterator[av.AudioFrame | Damage]:
         decoded, cause = False, None
         for packet in read:
             if isinstance(packet, Damage):
@@ -46,7 +45,7 @@ class Decoder:
                 yield packet
                 continue
             try:
-                frames = cast("list[av.AudioFrame]", packet.decode())
+                frames = packet.decode()
             except av.FFmpegError as error:
                 cause = str(error.strerror)
                 if decoded and not _is_filler(bytes(packet)):  # a captured stream starts within a packet

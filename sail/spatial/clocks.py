@@ -78,12 +78,14 @@ class ClockSearch:
     waveform_rate: Count
     waveform_piece_seconds: Positive
     piece_tolerance: NonNegative
+    equal_match: Share
     windows: Count
     window_seconds: Positive
     search_seconds: Positive
     least_peak: NonNegative
     same_place: Positive
     least_windows: Count
+    least_agreed: Share
     opening_seconds: Positive
     travel_seconds: NonNegative
     least_drift: NonNegative
@@ -92,7 +94,7 @@ class ClockSearch:
 
     def open_in_step(self, reference: Device, other: Device) -> bool:
         """Whether their first minutes are plainly in step, as the files of one array are. This is quick."""
-        return self._fitted(self._opening_delays(reference, other, IN_STEP), drift_evidence=1) == IN_STEP
+        return self._fitted(self._small_delays(reference, other), drift_evidence=1) == IN_STEP
 
     def shift(self, reference: Device, other: Device) -> Shift | None:
         """None if they share no sound."""
@@ -104,6 +106,7 @@ class ClockSearch:
         return None
 
     def _rough_shifts(self, reference: Device, other: Device) -> Iterator[Shift | None]:
+        yield self._fitted(self._small_delays(reference, other), self.drift_evidence)
         yield self._matched(reference.onsets, other.onsets, self.onset_rate, self.onset_piece_seconds)
         # Faint cross-talk makes no onsets, but it shows in the waveform.
         start = self._matched(
@@ -124,7 +127,10 @@ class ClockSearch:
         matches = (
             fft.irfft(spectrum * fft.rfft(short[at : at + length], size).conj(), size) for at in starts
         )
-        lags = (np.array([np.abs(match).argmax() for match in matches]) - length - starts) / rate
+        lags = np.array(
+            [self._lag(np.abs(each), at + length) for each, at in zip(matches, starts, strict=True)]
+        )
+        lags = lags / rate
         times = (starts + length / 2) / rate
         if short is not reference:
             lags, times = -lags, times + lags
@@ -135,6 +141,17 @@ class ClockSearch:
             return None
         drift = float(np.clip(np.median(slopes), -self.max_drift, self.max_drift))
         return Shift(float(np.median(lags[group] - drift * times[group])) * SAMPLE_RATE, drift)
+
+    def _lag(self, match: Floats, zero: int) -> int:
+        """Where a sound is repeated and several places match about equally, the nearest counts."""
+        lags = np.flatnonzero(match >= self.equal_match * match.max()) - zero
+        return int(lags[np.abs(lags).argmin()])
+
+    def _small_delays(self, reference: Device, other: Device) -> _Delays:
+        """Those of the openings that a room can explain. Clicks that meet by chance give others."""
+        found = self._opening_delays(reference, other, IN_STEP)
+        is_small = np.abs(found.delays) <= 2 * self.travel_seconds * SAMPLE_RATE
+        return found._replace(is_clear=found.is_clear & is_small)
 
     def _opening_delays(self, reference: Device, other: Device, rough: Shift) -> _Delays:
         openings = [reference.opening, other.opening]
@@ -157,7 +174,7 @@ class ClockSearch:
             # The absolute value, since a microphone may be inverted.
             heights = np.abs(gcc_phat(fft.rfft(x, size) * fft.rfft(y, size).conj(), reach))
             delay = other_start - start + _peak(heights) - reach
-            row[:] = start + length / 2, delay, heights.max(), y @ y, x @ x
+            row[:] = start + length / 2, delay, _prominence(heights), y @ y, x @ x
         return _Delays(rows[:, 0], rows[:, 1], rows[:, 2] > self.least_peak, rows[:, 3:])
 
     def _fitted(self, found: _Delays, drift_evidence: float) -> Shift | None:
@@ -167,7 +184,7 @@ class ClockSearch:
         drift = self._drift(times, delays, drift_evidence)
         offsets = delays - drift * times
         agreed = self._company(offsets) >= self.least_windows
-        if agreed.sum() < self.least_windows:
+        if agreed.sum() < max(self.least_windows, self.least_agreed * len(times)):
             return None
         low, high = np.percentile(offsets[agreed], [10, 90])
         travel = self.travel_seconds * SAMPLE_RATE
@@ -212,6 +229,13 @@ def _slopes(times: Floats, values: Floats) -> Floats:
     spans = times - times[:, None]
     slopes: Floats = (values - values[:, None])[spans > 0] / spans[spans > 0]
     return slopes
+
+
+def _prominence(heights: Floats) -> float:
+    """The highest value, in standard deviations of those near it. Two bursts that meet raise all of them."""
+    top, near = int(heights.argmax()), len(heights) // 32
+    deviation = np.median(heights[max(0, top - near) : top + near + 1]) / 0.6745  # as for Gaussian values
+    return float(heights[top] / (deviation + 1e-9))
 
 
 def _peak(heights: Floats) -> float:

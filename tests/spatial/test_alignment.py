@@ -63,6 +63,11 @@ def test_files_that_stay_as_they_are(channels):
     np.testing.assert_array_equal(read_channels(together), np.float32(channels))
 
 
+def test_in_sound_that_repeats_the_nearest_match_counts():
+    loop = np.tile(microphone(1, 1)[:160000], 6)
+    assert Microphones([AudioArray(loop), AudioArray(loop[32000:])]).shifts[1] == (-32000, 0)
+
+
 def test_the_delays_within_an_array_survive():
     array = [recorded(microphone(1, 1, delay, delay), 5, 80) for delay in (10, 14)]
     shifts = Microphones([AudioArray(microphone(1, 1)), *array]).shifts
