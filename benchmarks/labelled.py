@@ -1,34 +1,43 @@
-"""What the benchmarks of accuracy share: labelled recordings, and their scores at many thresholds."""
+"""What the benchmarks of accuracy share: labelled recordings, and the truth about their segments."""
 
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
+
+from sail.arrays import Floats
+from sail.features.frames import FRAME_RATE
 from sail.intervals import Intervals
 from sail.io.audio import AudioFile
 from sail.io.rttm import read_rttm
 from sail.io.uem import read_uem
 from sail.local.files import FileIndex
-from sail.parts import Evidence, StoppingRule
-from sail.pipeline import System
-from sail.scoring.result import Score
-from sail.scoring.scorer import Scorer
-from sail.turns import Annotation
+from sail.scoring.timeline import Clock
+from sail.segmentation.segments import Segments
+from sail.turns import Annotation, by_speaker
 
 
-def labelled_files(folder: Path) -> Iterator[tuple[AudioFile, Annotation, Intervals]]:
+class Labelled(NamedTuple):
+    audio: AudioFile
+    reference: Annotation
+    uem: Intervals
+
+    @property
+    def speakers(self) -> list[str]:
+        return list(by_speaker(self.reference.turns))
+
+    def seconds_in(self, segments: Segments) -> Floats:
+        """(segments, speakers): how long each speaker talks in each segment."""
+        spans, clocks = segments.spans / FRAME_RATE, map(Clock, by_speaker(self.reference.turns).values())
+        return np.column_stack(
+            [np.bincount(segments.owners, each.during(spans), len(segments)) for each in clocks]
+        )
+
+
+def labelled_files(folder: Path) -> Iterator[Labelled]:
     """Each audio file, with what its .rttm and its .uem say."""
     for file in FileIndex([folder]).audio_files():
         (reference,) = read_rttm(file.with_suffix(".rttm")).values()
         (uem,) = read_uem(file.with_suffix(".uem")).values()
-        yield AudioFile(file), reference, uem
-
-
-def scores_by_stop(
-    system: System, stops: Iterable[StoppingRule], evidence: Evidence, scorer: Scorer
-) -> list[Score]:
-    """The system clusters once, and each stopping rule picks from its ladder."""
-    segments = system.segmenter(evidence)
-    ladder = system.cluster(evidence, segments)
-    score = cache(lambda count: scorer.score(system.refine(evidence, segments, ladder, count)))
-    return [score(stop(ladder.scores)) for stop in stops]
+        yield Labelled(AudioFile(file), reference, uem)

@@ -53,4 +53,4 @@ sail.embedding.selection.StratifiedSample:
 
 sail.embedding.gaussians.SpeakerGaussians:
   num_ceps: 24 # finer ones follow the pitch, and need more speech than a quiet speaker gives
-  prior_frames: 1000.0
+  prior_frames: 3000.0

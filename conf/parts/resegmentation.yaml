@@ -2,11 +2,11 @@
 sail.resegmentation.tracking.TrackSpeakers:
   switch_in_speech: 0.002 # the probability, in a block, that a chain draws its speaker anew
   switch_in_pause: 0.15
-  max_frame_penalty: 5.0 # nats below the best speaker: one odd frame cannot rule a speaker out
+  max_penalty: 5.0 # nats below the best speaker: one odd frame cannot rule a speaker out
+  states_weight: 0.05 # neighbouring blocks have nearly the same states
   label_weight: 0.7 # nats a block, for the speaker that the clustering gave a subsegment
-  nearby_frames: 1000 # who has talked within this is likely to talk again
-  overall_prior: 0.1 # the weight of a speaker's share of all talk, beside their share nearby
-  min_prior: 0.003
+  nearby_frames: 3000 # who has talked within this is likely to talk again
+  min_prior: 0.02
   prior_frames: 300.0 # of a speaker's model that come from the rest of a long recording
   passes: 2
   counter: { _target_: sail.activity.overlap.SpeakerCounter }

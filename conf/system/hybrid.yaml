@@ -30,18 +30,18 @@ parts:
       even_score: 2.0
       slope: 5.0
       # Fitted by benchmarks/fit_pairs.py.
-      intercept: -1.0
+      intercept: 0.48
       weights:
-        d_prime_spectrum: 1.1
-        d_prime_deltas: 1.4
-        d_prime_pitch: 0.5
-        d_prime_states: 2.2
-        scarcity: -0.8
-        duration: -0.6
-        transitions: -7.0
-        time_apart: -9.0
-        cannot_link: 2.4
-        must_link: -1.6
+        d_prime_spectrum: 1.19
+        d_prime_deltas: 1.32
+        d_prime_pitch: 0.57
+        d_prime_states: 2.15
+        scarcity: -0.82
+        duration: -0.83
+        transitions: -8.63
+        time_apart: -9.97
+        cannot_link: 2.41
+        must_link: -1.85
   stop:
     _target_: sail.clustering.stopping.StopAtFirstAbove
     threshold: ${separation}

@@ -35,16 +35,16 @@ parts:
     seeding: { groups: 64, group_size: 1 }
     pairs:
       even_score: 0.18
-      slope: 9.5
+      slope: 10.0
       # Fitted by benchmarks/fit_pairs.py.
-      intercept: 11.0
+      intercept: 11.58
       weights:
-        cosine_distance: 9.5
-        scarcity: -2.7
-        duration: -0.6
-        transitions: -10.0
-        time_apart: -4.6
-        cannot_link: 2.5
+        cosine_distance: 10.71
+        scarcity: -3.38
+        duration: -0.78
+        transitions: -11.07
+        time_apart: -4.3
+        cannot_link: 2.48
   stop:
     _target_: sail.clustering.stopping.StopAtFirstAbove
     threshold: ${distance}

@@ -19,18 +19,18 @@ parts:
   clusterer:
     _target_: sail.clustering.held_out.HeldOutClusterer
     pairs:
-      even_score: 2.1
-      slope: 5.0
+      even_score: 2.3
+      slope: 4.0
       # Fitted by benchmarks/fit_pairs.py.
-      intercept: 1.0
+      intercept: 2.49
       weights:
-        d_prime_spectrum: 1.1
-        d_prime_deltas: 1.4
-        d_prime_pitch: 0.5
-        scarcity: -0.8
-        duration: -0.6
-        transitions: -7.0
-        time_apart: -9.0
+        d_prime_spectrum: 1.23
+        d_prime_deltas: 1.8
+        d_prime_pitch: 1.18
+        scarcity: -0.88
+        duration: -0.93
+        transitions: -8.95
+        time_apart: -6.46
   stop:
     _target_: sail.clustering.stopping.StopAtFirstAbove
     threshold: ${separation}

@@ -1,9 +1,14 @@
 """From labelled subsegments to turns with overlap: following each local speaker through its window.
 
-The network is right about how many people talk far more often than about who they are. So each local
-speaker is a hidden Markov chain over the recording's speakers, which seldom moves while it talks and more
-readily in its pauses. A Gaussian of each speaker's cepstra gives the evidence. In each frame, the speakers
-whom the chains most believe to be talking get the places that the network counted.
+The network is right about how many people talk far more often than about who they are. So each local speaker is
+a hidden Markov chain over the recording's speakers, which seldom moves while it talks and more readily in its
+pauses. A block's evidence for a speaker, in nats, is
+
+    mean over its frames of max(ln N(cepstra) − the best speaker's, −max_penalty)
+    + max(states_weight · (the best speaker's |states − μ|² − this one's) / 2, −max_penalty)
+    + label_weight · the share of the block that the clustering gave this speaker.
+
+In each frame, the speakers whom the chains most believe to be talking get the places that the network counted.
 """
 
 from itertools import pairwise
@@ -14,7 +19,7 @@ import numpy as np
 from sail import gaussian, intervals, threads
 from sail.activity.evidence import Evidence
 from sail.activity.overlap import SpeakerCounter
-from sail.activity.posteriors import ALONE, BLOCK, TALKING, WINDOW
+from sail.activity.posteriors import ALONE, BLOCK, BLOCKS, TALKING, WINDOW, Posteriors
 from sail.arrays import Array, Floats, Ints
 from sail.embedding.gaussians import SpeakerGaussians
 from sail.features.frames import FRAME_RATE
@@ -23,7 +28,6 @@ from sail.segmentation.segments import Segments
 from sail.settings import Count, NonNegative, Positive, Share, Within, configured
 from sail.turns import Turn, from_speakers
 
-_BLOCKS = WINDOW // BLOCK
 _CHUNK = 60 * WINDOW  # frames that are decoded at a time
 
 
@@ -32,10 +36,10 @@ class TrackSpeakers:
     bridge_seconds: Annotated[float, Within(0, 10)]
     switch_in_speech: Share
     switch_in_pause: Share
-    max_frame_penalty: Positive
+    max_penalty: Positive
+    states_weight: NonNegative
     label_weight: NonNegative
     nearby_frames: Count
-    overall_prior: NonNegative
     min_prior: Positive
     prior_frames: Positive
     passes: Count
@@ -66,53 +70,70 @@ class _Tracker:
 
     def __init__(self, settings: TrackSpeakers, evidence: Evidence, given: Ints, speakers: int) -> None:
         features, self._posteriors, self._settings = evidence.features, evidence.posteriors, settings
-        self._cepstra = settings.gaussians.cepstra(features)
+        self._given, self._speakers, self._audible = given, speakers, features.audible
         self._counts = settings.counter(evidence.posteriors.count_probabilities(len(features)))
         self._counts *= features.audible & ~evidence.activity.music
         if evidence.speech is not None:
             self._counts = np.maximum(self._counts, 1) * features.within(evidence.speech)
-        self._given, self._speakers = given, speakers
-        self._allowed = features.audible
+        self._cepstra, self._states = settings.gaussians.cepstra(features), evidence.posteriors.block_states()
         self._centre = self._cepstra[np.flatnonzero(given >= 0)[::10]].mean(axis=0)
-        everywhere = _statistics(self._cepstra, given, 0, speakers)
-        self._elsewhere = (
-            everywhere * np.minimum(1, settings.prior_frames / gaussian.counts(everywhere))[:, None, None]
-        )
+        stats, states = self._statistics(given, 0)
+        share = np.minimum(1, settings.prior_frames / gaussian.counts(stats))
+        self._elsewhere = stats * share[:, None, None], states * share[:, None]
 
     def __call__(self, section: Ints) -> Ints:
         """(frames, 2): the first and the second speaker of each frame of a section, or -1."""
         first, last = section.tolist()
         counts = self._counts[first:last]
         given = known = self._given[first:last]
-        edges = [*range(first, last, _CHUNK), last]
         for _ in range(self._settings.passes):
-            stats = _statistics(self._cepstra, known, first, self._speakers) + self._elsewhere
+            stats, sums = map(np.add, self._statistics(known, first), self._elsewhere)
             weights = self._settings.gaussians.density_weights(stats, self._centre)
-            heard = np.flatnonzero(known >= 0)
-            heard_at, heard_who = heard + first, known[heard]
-            chunks = pairwise(edges)
-            ranked = np.concatenate([self._rank(weights, heard_at, heard_who, *chunk) for chunk in chunks])
+            means = (sums / gaussian.counts(stats)[:, None]).astype(np.float32)
+            ranks = []
+            for start, end in pairwise([*range(first, last, _CHUNK), last]):
+                windows = self._posteriors.covering(start, end)
+                prior = self._prior(known, windows.starts + WINDOW // 2 - first)
+                ranks.append(_two_best(self._beliefs(windows, weights, means, prior, start, end)))
+            ranked = np.concatenate(ranks)
             # The next pass learns from all single-speaker speech, and not only from the subsegments.
-            known = np.where((counts == 1) & self._allowed[first:last], ranked[:, 0], given)
+            known = np.where((counts == 1) & self._audible[first:last], ranked[:, 0], given)
         return np.where(counts[:, None] > np.arange(2), ranked, -1)
 
-    def _rank(self, weights: Floats, heard_at: Ints, heard_who: Ints, first: int, last: int) -> Ints:
-        """(frames, 2): the two speakers who are most likely to be talking in each frame."""
-        settings, windows = self._settings, self._posteriors.covering(first, last)
-        starts, classes = windows.starts, windows.by_frame()
+    def _statistics(self, who: Ints, first: int) -> tuple[Floats, Floats]:
+        """Each speaker's Gaussian statistics and sum of states. `who` speaks in each frame from `first` on."""
+        edges = np.flatnonzero(np.diff(who, prepend=-2, append=-2))
+        spans = np.column_stack([edges[:-1], edges[1:]])[who[edges[:-1]] >= 0]
+        # An empty span of the last speaker gives everybody a row.
+        owners = np.append(who[spans[:, 0]], self._speakers - 1)
+        stats = gaussian.statistics(self._cepstra[first:], np.vstack([spans, [0, 0]]), owners)
+        sums = np.zeros((self._speakers, self._states.shape[1]))
+        for (start, end), owner in zip((spans + first).tolist(), owners.tolist(), strict=False):
+            sums[owner] += (end - start) * self._states[start // BLOCK : -(-end // BLOCK)].mean(axis=0)
+        return stats, sums
+
+    def _beliefs(
+        self, windows: Posteriors, weights: Floats, means: Floats, prior: Floats, first: int, last: int
+    ) -> Floats:
+        """(frames, speakers): the probability that each speaker talks."""
+        settings, starts, classes = self._settings, windows.starts, windows.by_frame()
         classes[..., ALONE] += 1e-3  # given speech needs a speaker even where the network hears none
-        by_block = classes.reshape(len(starts), _BLOCKS, BLOCK, -1).mean(axis=2)
+        by_block = classes.reshape(len(starts), BLOCKS, BLOCK, -1).mean(axis=2)
         talks, alone = (by_block @ TALKING)[..., None], by_block[..., ALONE, None]
         fit, given = self._blocks(weights, int(starts[0]), int(starts[-1]) + WINDOW)
-        blocks = (starts[:, None] - starts[0]) // BLOCK + np.arange(_BLOCKS)
-        evidence = talks * fit[blocks][:, :, None] + settings.label_weight * alone * given[blocks][:, :, None]
+        blocks = (starts[:, None] - starts[0]) // BLOCK + np.arange(BLOCKS)
+        nearness = settings.states_weight * (
+            windows.states.astype(np.float32) @ means.T - np.vecdot(means, means) / 2
+        )
+        nearness = np.maximum(nearness - nearness.max(axis=-1, keepdims=True), -settings.max_penalty)
+        evidence = (
+            talks * (fit[blocks] + nearness)[:, :, None]
+            + settings.label_weight * alone * given[blocks][:, :, None]
+        )
         switch = settings.switch_in_speech * talks + settings.switch_in_pause * (1 - talks).clip(0)
-        identity = forward_backward(evidence, switch, self._prior(heard_at, heard_who, starts + WINDOW // 2))
-        local = (classes @ TALKING).reshape(len(starts), _BLOCKS, BLOCK, -1)
-        belief = windows.averaged((local @ identity).reshape(len(starts), WINDOW, -1), first, last)
-        best = belief.argmax(axis=1)
-        belief[np.arange(len(belief)), best] = -1
-        return np.column_stack([best, belief.argmax(axis=1)]).astype(np.int16)
+        identity = forward_backward(evidence, switch, prior)
+        local = (classes @ TALKING).reshape(len(starts), BLOCKS, BLOCK, -1)
+        return windows.averaged((local @ identity).reshape(len(starts), WINDOW, -1), first, last)
 
     def _blocks(self, weights: Floats, first: int, last: int) -> tuple[Floats, Floats]:
         """(blocks, speakers) twice: a block's mean log-likelihood, and its share in each one's subsegments."""
@@ -122,40 +143,27 @@ class _Tracker:
             scores = weights @ gaussian.quadratic_terms(frames[at : at + WINDOW] - self._centre)
             np.maximum(
                 scores - scores.max(axis=0),
-                -self._settings.max_frame_penalty,
+                -self._settings.max_penalty,
                 out=fit[:, at : at + scores.shape[1]],
             )
-        fit[:, : len(frames)] *= self._allowed[first:last]
+        fit[:, : len(frames)] *= self._audible[first:last]
         given[:, : len(frames)] = self._given[first:last] == np.arange(self._speakers)[:, None]
-        mean = np.full(BLOCK, 1 / BLOCK, np.float32)
-        shape = (self._speakers, -1, BLOCK)
+        mean, shape = np.full(BLOCK, 1 / BLOCK, np.float32), (self._speakers, -1, BLOCK)
         return (fit.reshape(shape) @ mean).T, (given.reshape(shape) @ mean).T
 
-    def _prior(self, heard_at: Ints, heard_who: Ints, middles: Ints) -> Floats:
-        """(windows, 1, speakers): how likely each is before the evidence, from who talks nearby."""
-        settings = self._settings
-        reach = np.searchsorted(
-            heard_at, [middles - settings.nearby_frames, middles + settings.nearby_frames]
-        ).T
-        nearby = np.array([np.bincount(heard_who[low:high], minlength=self._speakers) for low, high in reach])
-        overall = np.bincount(heard_who, minlength=self._speakers) / max(1, len(heard_who))
-        prior = (
-            nearby / (2 * settings.nearby_frames) + settings.overall_prior * overall + settings.min_prior
-        ).astype(np.float32)
+    def _prior(self, who: Ints, middles: Ints) -> Floats:
+        """(windows, 1, speakers): how likely each is before the evidence, from their share of the time nearby."""
+        reach = self._settings.nearby_frames
+        nearby = [
+            np.bincount(who[max(0, at - reach) : max(0, at + reach)] + 1, minlength=self._speakers + 1)[1:]
+            for at in middles
+        ]
+        prior = (np.array(nearby) / (2 * reach) + self._settings.min_prior).astype(np.float32)
         return np.asarray(prior / prior.sum(axis=1, keepdims=True))[:, None]
 
 
-def _statistics(cepstra: Floats, who: Ints, first: int, speakers: int) -> Floats:
-    """Each speaker's statistics, where `who` names the speaker of each frame from `first` on, or is -1."""
-    frames = cepstra[first : first + len(who)]
-    edges = np.flatnonzero(np.diff(who, prepend=-2, append=-2))
-    spans = np.column_stack([edges[:-1], edges[1:]])[who[edges[:-1]] >= 0]
-    # An empty span of the last speaker gives everybody a row.
-    return gaussian.statistics(frames, np.vstack([spans, [0, 0]]), np.append(who[spans[:, 0]], speakers - 1))
-
-
 def forward_backward(log_evidence: Floats, switch: Floats, prior: Floats) -> Floats:
-    """Forward-backward along axis 1, for chains that draw their state anew from `prior` at rate `switch`."""
+    """Posteriors along axis 1, for chains that draw their state anew from `prior` at the rate `switch`."""
     evidence = np.exp(log_evidence - log_evidence.max(axis=-1, keepdims=True))
     posteriors: Floats = np.empty_like(evidence)
     forward: Array = prior
@@ -172,10 +180,14 @@ def forward_backward(log_evidence: Floats, switch: Floats, prior: Floats) -> Flo
     return posteriors
 
 
+def _two_best(beliefs: Floats) -> Ints:
+    best = beliefs.argmax(axis=1)
+    beliefs[np.arange(len(beliefs)), best] = -1
+    return np.column_stack([best, beliefs.argmax(axis=1)]).astype(np.int16)
+
+
 def _keep_everybody(talking: Ints, given: Ints, speakers: int) -> None:
-    """Give a speaker who has lost every frame their subsegments back, so that a count that was asked for holds."""
-    while len(
-        lost := np.setdiff1d(np.arange(speakers), np.flatnonzero(np.bincount(talking.ravel() + 1)) - 1)
-    ):
+    """Give a speaker who has lost every frame their subsegments back, so that a given count holds."""
+    while len(lost := np.flatnonzero(np.bincount(talking.ravel() + 1, minlength=speakers + 1)[1:] == 0)):
         theirs = np.isin(given, lost)
         talking[theirs, 0] = given[theirs]
