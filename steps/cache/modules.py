@@ -5,6 +5,7 @@ A finished run has no other need of numba or onnxruntime, and a user's module ma
 
 import ast
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from importlib import resources
@@ -50,7 +51,7 @@ def imported_by(module: str, file: Path, source: bytes) -> list[str]:
     package = module.split(".") if file.stem == "__init__" else module.split(".")[:-1]
     names = []
     with suppress(SyntaxError, ValueError):  # a compiled module, or one whose import will report the error
-        for node in ast.walk(ast.parse(source)):
+        for node in _statements(ast.parse(source)):
             if isinstance(node, ast.Import):
                 names += [alias.name for alias in node.names]
             elif isinstance(node, ast.ImportFrom):
@@ -58,6 +59,14 @@ def imported_by(module: str, file: Path, source: bytes) -> list[str]:
                 origin = ".".join([*above, *filter(None, [node.module])])
                 names += [origin, *(f"{origin}.{alias.name}" for alias in node.names)]
     return names
+
+
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """Unlike ast.walk, it passes over expressions, which are most of the nodes."""
+    for block in ("body", "orelse", "handlers", "finalbody", "cases"):
+        for statement in getattr(node, block, ()):
+            yield statement
+            yield from _statements(statement)
 
 
 @cache
