@@ -1,6 +1,5 @@
 """A cascade as a system: the steps that `sail.pipeline.STEPS` declares, each evaluated through the cache."""
 
-import functools
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -22,7 +21,19 @@ from .base import Dendrogram, StoredTurns
 from .from_file import SystemFromFile
 from .setup import Setup
 
-_EXTRACTED = [name for name, step in STEPS.items() if step.inputs in [("audio",), ("working_audio",)]]
+
+def _needing(given: str) -> set[str]:
+    """A given value, and the steps that depend on it."""
+    names = {given}
+    for name, step in STEPS.items():
+        if names.intersection(step.inputs):
+            names.add(name)
+    return names
+
+
+_AFTER_CUT = _needing("count")
+_EXTRACTED = [name for name in STEPS if name not in _AFTER_CUT | _needing("speech")]  # from the audio alone
+_ANALYSED = [name for name in STEPS if name not in _AFTER_CUT and name not in _EXTRACTED]
 
 
 class Given(Stored[Any]):
@@ -75,16 +86,12 @@ class LastStep(ComputedStep, StoredTurns):
 
 @dataclass(frozen=True, eq=False)
 class CascadeSystem(SystemFromFile):
-    beamform: bool = False  # whether it hears the channels' delay-and-sum, if it takes one channel only
+    beamform: bool = False  # whether it hears the channels' delay-and-sum, if it has no `locator` to use them
     # Shared with the copies that `with_settings` makes: tuning asks for the same results again and again.
     _results: dict[Hashable, Any] = field(default_factory=dict)
 
-    @property
-    def takes_channels(self) -> bool:
-        return "spatial" in self.setup.parts
-
     def arrays(self, entry: Entry) -> Sequence[Entry]:
-        if self.beamform and not self.takes_channels:
+        if self.beamform and "locator" not in self.setup.parts:
             return [array.beamformed for array in entry.arrays]
         return entry.arrays
 
@@ -97,9 +104,7 @@ class CascadeSystem(SystemFromFile):
         return self._stored(_EXTRACTED, entry)
 
     def analysed(self, entry: Entry) -> list[Stored[Any]]:
-        return self._stored(
-            [name for name in STEPS if name not in _EXTRACTED and not _reads_count(name)], entry
-        )
+        return self._stored(_ANALYSED, entry)
 
     def embeddings(self, entry: Entry) -> Stored[Segments] | None:
         return next(iter(self._stored(["embeddings"], entry)), None)
@@ -116,7 +121,7 @@ class CascadeSystem(SystemFromFile):
 
     def result(self, name: str, entry: Entry, count: int | None = None) -> Any:
         """The stored result of a step, or of a given value."""
-        place = self._steps_key, name, entry, count if _reads_count(name) else None
+        place = self._steps_key, name, entry, count if name in _AFTER_CUT else None
         if place not in self._results:
             self._results[place] = self._new_result(name, entry, count)
         return self._results[place]
@@ -147,8 +152,3 @@ class CascadeSystem(SystemFromFile):
     def _stop(self) -> StoppingRule:
         rule: StoppingRule = instantiate(self.setup.parts["stop"])
         return rule
-
-
-@functools.cache
-def _reads_count(name: str) -> bool:
-    return name == "count" or (name in STEPS and any(map(_reads_count, STEPS[name].inputs)))

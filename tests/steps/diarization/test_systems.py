@@ -13,7 +13,7 @@ from meetings import write_corpus
 from recipe_runs import EXP, RUN, computed, rows, write_dialogues, write_guesses
 
 from sail.config import SystemConfig
-from sail.io.audio import AudioFile
+from sail.io.audio import AudioArray, AudioFile, read_samples, write_audio
 from sail.system import SystemInput
 
 OWN_CLASS = """
@@ -197,3 +197,14 @@ def test_xvector_scp_has_the_embeddings_of_the_cascade(cli):
     np.testing.assert_allclose([vectors[key] for key in vectors], expected.vectors, atol=1e-5)
     np.testing.assert_allclose([float(line[2]) for line in segments], expected.starts / 100)
     assert {line[1] for line in segments} == {"test0"}
+
+
+def test_beamforming_is_for_the_systems_that_take_one_channel(cli):
+    write_corpus(Path("corpus"), train=0, test=1)
+    voice = read_samples(AudioFile(Path("corpus/test/test0.wav")))
+    write_audio(Path("corpus/test/test0.wav"), AudioArray(np.stack([voice, np.roll(voice, 9)])), True)
+    run = (*RUN, "--systems", "bic,sail_plus", "--stop-stage", 1)
+    assert computed(cli(*run))["features"] == 2
+    before = {name: (EXP / name / "test/feats.scp").read_text() for name in ("bic", "sail_plus")}
+    assert computed(cli(*run, "beamform=true")) == {"features": 1}
+    assert [name for name in before if (EXP / name / "test/feats.scp").read_text() != before[name]] == ["bic"]
