@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 
 import acoustics
@@ -116,13 +117,17 @@ def meeting_halves(path: Path) -> Group:
     }
 
 
-def readers(folder: Path, extract: VoiceExtractor) -> Group:
-    """Each reader is enrolled from three files, and every other file is heard whole."""
-    group = {}
-    for reader in sorted(folder.glob("*/")):
-        first, second, third, *rest = (extract(AudioFile(path)) for path in sorted(reader.iterdir()))
-        group[f"ls{reader.name}"] = Person(first + second + third, rest)
-    return group
+def readers(folder: Path, extract: VoiceExtractor) -> Iterator[tuple[str, Group]]:
+    """Each reader is enrolled from their first three or five files, and every other file is heard whole."""
+    spoken = {
+        reader.name: [extract(AudioFile(path)) for path in sorted(reader.iterdir())]
+        for reader in sorted(folder.glob("*/"))
+    }
+    for count in (3, 5):
+        group = {
+            name: Person(reduce(Voice.__add__, own[:count]), own[count:]) for name, own in spoken.items()
+        }
+        yield f"{count} files", group
 
 
 def _as_recorded(spoken: list[Floats]) -> Floats:

@@ -26,11 +26,13 @@ from sail.activity.clear_speech import MIN_SECONDS
 from sail.arrays import Bools, Floats
 from sail.local.files import FileIndex
 from sail.voices.decision import Decision
-from sail.voices.naming import Method, counts, methods
+from sail.voices.naming import Method, methods
 from sail.voices.voice import FRONT_ENDS, Voice, VoiceExtractor
 
 STORE_SIZES = (1, 2, 4, 50)
-FALSE_NAMES = 0.03  # of strangers, in the worst fitting scene: under the 5% that is promised on other voices
+# Of strangers, in the worst fitting scene: well under the 5% that is the aim on other voices.
+FALSE_NAMES = 0.02
+SOFT_EDGE = 0.3  # standard deviations of the strangers' best scores
 TRIALS = 2000  # about, for each scene, store size and kind of trial
 SOURCES = ("speakers", "accents", "readers")
 
@@ -39,7 +41,7 @@ Scenes = dict[str, list[tuple[Group, Group]]]
 
 
 def read_scenes(data: Path, extract: VoiceExtractor) -> dict[str, Scenes]:
-    """The `fit` and `check` scenes, which share no room. The readers of voices/ are not fitted on alone."""
+    """The `fit` and `check` scenes, which share no room."""
     office, halves = MeasuredRoom.read(data / "rooms"), read_halves(data)
     groups: dict[tuple[str, str, str], Group] = {}
     for (half, seed), (number, source) in product({"fit": 0, "check": 100}.items(), enumerate(SOURCES)):
@@ -57,7 +59,9 @@ def read_scenes(data: Path, extract: VoiceExtractor) -> dict[str, Scenes]:
             groups[half, folder, path.stem] = voice_trials.meeting(path, extract, pieces)
             if folder != "real":
                 groups[half, "halves", path.stem] = voice_trials.meeting_halves(path)
-    groups["check", "voices", "own"] = voice_trials.readers(data / "voices", extract)
+    groups |= {
+        ("check", "voices", name): group for name, group in voice_trials.readers(data / "voices", extract)
+    }
     return {half: scenes_of(groups, half) for half in halves}
 
 
@@ -88,7 +92,8 @@ def scenes_of(groups: dict[tuple[str, str, str], Group], half: str) -> Scenes:
         everybody = groups["fit", "speakers", "own"] | groups["check", "speakers", "own"]
         scenes["speakers, own, among all"] = [(everybody, groups["check", "speakers", "own"])]
         scenes["speakers, own, among all, 12 s"] = [_longer(everybody, groups["check", "speakers", "own"])]
-        scenes |= {"voices": alike("voices"), "real": alike("real")}
+        scenes |= {f"voices, {files}": alike("voices", files) for files in ("3 files", "5 files")}
+        scenes["real"] = alike("real")
     return scenes
 
 
@@ -141,10 +146,9 @@ class Scored:
         ]
         if len(known) < 2 or any(method.kind not in voice.sums for voice in known.values()):
             return None
-        rows = np.stack([voice.sums[method.kind] for _, voice in pieces])
-        columns = np.stack([voice.sums[method.kind] for voice in known.values()])
+        rows, columns = [voice for _, voice in pieces], list(known.values())
         own = np.equal.outer([name for name, _ in pieces], list(known))
-        return cls(method.score(rows, columns), counts(rows), counts(columns), own)
+        return cls(method.scores(rows, columns), method.counts(rows), method.counts(columns), own)
 
     def trials(self, people: int, repeats: int, rng: np.random.Generator) -> Iterator[Trials]:
         """Those with the speaker in the store, and those without."""
@@ -172,39 +176,49 @@ def draw_trials(scenes: Scenes, method: Method, sizes: tuple[int, ...]) -> dict[
     return drawn
 
 
+def name_of(method: Method) -> str:
+    return method.kind if method.kind in FRONT_ENDS else "embeddings"
+
+
 def fit(scenes: Scenes, method: Method) -> Decision:
-    """Weights by logistic regression, with a bias for each size of store. Then thresholds for FALSE_NAMES."""
+    """The weights that name most of the enrolled, when no scene has over FALSE_NAMES of its strangers named."""
     if method.kind in FRONT_ENDS:  # Gaussians seldom know a voice in another room, whatever the weights
         scenes = {name: pairs for name, pairs in scenes.items() if " to " not in name}
     drawn = draw_trials(scenes, method, STORE_SIZES)
-    strangers = [trials.scores[~trials.enrolled].mean() for trials in drawn.values()]
-    decision = replace(method.decision, stranger_score=round(float(np.mean(strangers)), 3))
+    usual = np.mean([trials.scores[~trials.enrolled].mean() for trials in drawn.values()])
+    heard = np.concatenate([trials.heard_counts for trials in drawn.values()])
+    known = np.concatenate([trials.known_counts[:, 0] for trials in drawn.values()])
+    least = round(np.quantile(heard, 0.05)), round(np.quantile(known, 0.05))
+    decision = replace(method.decision, stranger_score=round(float(usual), 3), least_counts=least)
     terms = {key: trials.terms(decision) for key, trials in drawn.items()}
-    inputs = np.vstack(
-        [
-            np.hstack([rows, np.tile(np.equal(STORE_SIZES, size), (len(rows), 1))])
-            for (_, size), rows in terms.items()
-        ]
+    strangers = {key: rows[~drawn[key].enrolled] for key, rows in terms.items()}
+    spreads = np.vstack(list(strangers.values())).std(axis=0)
+
+    def thresholds(weights: Floats) -> dict[int, float]:
+        each = {key: np.quantile(rows @ [1, *weights], 1 - FALSE_NAMES) for key, rows in strangers.items()}
+        return {size: float(max(each[key] for key in each if key[1] == size)) for size in STORE_SIZES}
+
+    def missed(weights: Floats) -> float:
+        """Counted on a soft edge, which the search can follow and which rewards a wide margin."""
+        limits, total = thresholds(weights), 0.0
+        for (name, size), trials in drawn.items():
+            margins = terms[name, size][trials.best_is_right] @ [1, *weights] - limits[size]
+            total += special.expit(-margins / (SOFT_EDGE * spreads[0])).sum() / trials.enrolled.sum()
+        return total
+
+    start = np.array([-0.5, 0, 0])
+    simplex = np.vstack([start, start + 0.2 * np.diag(spreads[0] / spreads[1:])])
+    bounds = [(-1, 0), (0, None), (0, None)]  # more speech raises a stranger's score too
+    search = optimize.minimize(
+        missed,
+        start,
+        method="Nelder-Mead",
+        bounds=bounds,
+        options={"initial_simplex": simplex, "maxfev": 120},
     )
-    slopes = _logistic_regression(inputs, np.concatenate([trials.best_is_right for trials in drawn.values()]))
-    first, second, third = (float(f"{slope / slopes[0]:.3g}") for slope in slopes[1:4])
-    thresholds = dict.fromkeys(STORE_SIZES, -np.inf)
-    for (name, size), rows in terms.items():
-        normalised = rows[~drawn[name, size].enrolled] @ [1, first, second, third]
-        thresholds[size] = max(thresholds[size], round(float(np.quantile(normalised, 1 - FALSE_NAMES)), 3))
-    return replace(decision, weights=(first, second, third), thresholds=thresholds)
-
-
-def _logistic_regression(inputs: Floats, right: Bools) -> Floats:
-    scales = inputs.std(axis=0)
-    scaled = inputs / scales
-
-    def loss(slopes: Floats) -> tuple[float, Floats]:
-        logits = scaled @ slopes
-        gradient = (special.expit(logits) - right) @ scaled / len(right)
-        return float(np.mean(np.logaddexp(0, logits) - logits * right)), gradient
-
-    return np.asarray(optimize.minimize(loss, np.zeros(len(scales)), jac=True).x / scales)
+    first, second, third = (float(f"{weight:.3g}") for weight in search.x)
+    limits = {size: round(limit, 3) for size, limit in thresholds(np.array([first, second, third])).items()}
+    return replace(decision, weights=(first, second, third), thresholds=limits)
 
 
 def report(scenes: Scenes, method: Method) -> None:
@@ -228,14 +242,14 @@ def main() -> None:
     options = parser.parse_args()
     with threads.using(1):
         scenes = read_scenes(options.data, VoiceExtractor(options.embedding_model))
-        named = {
-            m.kind if m.kind in FRONT_ENDS else "embeddings": m for m in methods(options.embedding_model)
-        }
+        named = {name_of(method): method for method in methods(options.embedding_model)}
         for name, method in named.items():
             fitted = fit(scenes["fit"], method)
             print(f"  {name}:\n    _target_: sail.voices.decision.Decision")
-            print(f"    stranger_score: {fitted.stranger_score}\n    weights: {list(fitted.weights)}")
-            print(f"    thresholds: {fitted.thresholds}")
+            print(
+                f"    stranger_score: {fitted.stranger_score}\n    least_counts: {list(fitted.least_counts)}"
+            )
+            print(f"    weights: {list(fitted.weights)}\n    thresholds: {fitted.thresholds}")
         for name, method in named.items():
             print(f"\n{name}, by people in the store. {report.__doc__}")
             report(scenes["check"], method)

@@ -13,21 +13,25 @@ sail.voices.scores.GaussianScorer:
 
 sail.voices.decision.Decision:
   cohort_size: 3
+  stranger_weight: 0.3
 
 # Fitted: `python benchmarks/voices.py DATA --embedding-model FILE` prints this entry.
 sail.voices.decision.Decisions:
   embeddings:
     _target_: sail.voices.decision.Decision
     stranger_score: 0.148
-    weights: [-0.768, 0.0644, -0.0738]
-    thresholds: {1: 0.367, 2: 0.384, 4: 0.401, 50: 0.515}
+    least_counts: [1, 3]
+    weights: [-0.542, 0.162, 0.141]
+    thresholds: {1: 0.533, 2: 0.563, 4: 0.589, 50: 0.633}
   fine:
     _target_: sail.voices.decision.Decision
-    stranger_score: -1.825
-    weights: [-0.52, 8.17, 5.47]
-    thresholds: {1: 0.006, 2: 0.001, 4: 0.058, 50: -0.125}
+    stranger_score: -1.519
+    least_counts: [222, 733]
+    weights: [-0.511, 28.1, 0.0]
+    thresholds: {1: 0.288, 2: 0.213, 4: 0.215, 50: 0.016}
   coarse:
     _target_: sail.voices.decision.Decision
     stranger_score: -1.213
-    weights: [-0.638, 13.7, -29.9]
-    thresholds: {1: 0.545, 2: 0.523, 4: 0.561, 50: 0.304}
+    least_counts: [225, 736]
+    weights: [-0.705, 48.4, 0.0]
+    thresholds: {1: 0.817, 2: 0.735, 4: 0.695, 50: 0.46}

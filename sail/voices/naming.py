@@ -30,16 +30,47 @@ class Match(NamedTuple):
 
 
 class Method(NamedTuple):
-    kind: str  # of the sums that it compares
-    score: Callable[[Floats, Floats], Floats]
+    """A way to compare voices that have sums of `kind`."""
+
+    kind: str
+    scorers: Mapping[str, Callable[[Floats, Floats], Floats]]  # for each kind of sums that it reads
     decision: Decision
+
+    def scores(self, heard: Sequence[Voice], known: Sequence[Voice]) -> Floats:
+        """(heard, known): the mean of the scorers' scores."""
+        each = [score(_stack(heard, kind), _stack(known, kind)) for kind, score in self.scorers.items()]
+        return np.asarray(np.mean(each, axis=0))
+
+    def counts(self, voices: Sequence[Voice]) -> Floats:
+        """The frames or subsegments behind each voice."""
+        return np.array([voice.sums[self.kind].flat[0] for voice in voices])
+
+    def best(self, heard: Voice, known: Sequence[Voice], company: Sequence[Voice]) -> tuple[int, float]:
+        """The index of the known voice with the best score, and its margin.
+
+        `company` are the speakers of the same recording. Their lower scores against that voice may join the
+        cohort, which helps a small store in a new room.
+        """
+        (scores,) = self.scores([heard], known)
+        best = int(scores.argmax())
+        others = [voice for voice in company if voice is not heard]
+        beside = self.scores(others, [known[best]])[:, 0] if others else np.empty(0)
+        margins = []
+        for row in (scores, np.append(scores, beside[beside < scores[best]])):
+            known_counts = np.full((1, len(row)), self.counts([known[best]]))
+            terms = self.decision.terms(row[None], self.counts([heard]), known_counts)
+            margins.append(self.decision.margins(terms, len(row))[0])
+        return best, float(max(margins))
 
 
 def methods(model: Path | None) -> list[Method]:
-    """The ways to compare voices, the most accurate first."""
+    """The most accurate first. The last is for the voices of version 1."""
     decisions, gaussians = shipped(Decisions), shipped(GaussianScorer)
-    neural = [Method(sha256(model), cosines, decisions.embeddings)] if model else []
-    return [*neural, Method(FINE, gaussians, decisions.fine), Method(COARSE, gaussians, decisions.coarse)]
+    return [
+        *([Method(sha256(model), {sha256(model): cosines}, decisions.embeddings)] if model else []),
+        Method(FINE, {FINE: gaussians, COARSE: gaussians}, decisions.fine),
+        Method(COARSE, {COARSE: gaussians}, decisions.coarse),
+    ]
 
 
 class KnownSpeakers:
@@ -58,13 +89,13 @@ class KnownSpeakers:
         voices = store.voices.values()
         if model and (without := sum(sha256(model) not in voice.sums for voice in voices)):
             log.info(
-                f"{folder}: {without} of {len(voices)} voices were not enrolled with {model}, and are compared "
-                "without it, which names fewer people; enrol their audio again to use it"
+                f"{folder}: {without} of {len(voices)} voices were not enrolled with {model}, and are "
+                "compared without it, which names fewer people; enrol their audio again to use it"
             )
         elif not model and any(voice.sums.keys() - {COARSE, FINE} for voice in voices):
             log.info(
-                f"{folder}: enrolled with an embedding model that is not at hand; voices are compared without "
-                "it, which names fewer people (see --embedding-model)"
+                f"{folder}: enrolled with an embedding model that is not at hand; voices are compared "
+                "without it, which names fewer people (see --embedding-model)"
             )
         return cls(store, model)
 
@@ -74,8 +105,9 @@ class KnownSpeakers:
         if voice.seconds < MIN_SECONDS:
             return Match(None, 1.0)
         name, _ = self._recognise(voice)
-        known = np.stack([self.voices[who].sums[COARSE] for who in ([name] if name else self.voices)])
-        return Match(name, float(shipped(GaussianScorer).divergences(voice.sums[COARSE][None], known).min()))
+        known = [self.voices[name]] if name else list(self.voices.values())
+        divergences = shipped(GaussianScorer).divergences(_stack([voice], COARSE), _stack(known, COARSE))
+        return Match(name, float(divergences.min()))
 
     def name_of_embeddings(self, vectors: Floats) -> str | None:
         """Who speaks in subsegments of about 3 s, from one or more of `self.model`'s vectors."""
@@ -93,7 +125,8 @@ class KnownSpeakers:
         The other gets no second choice: more likely than being someone else who is known, it is the same
         person, split in two.
         """
-        found = {who: self._recognise(voice) for who, voice in voices.items() if voice.seconds >= MIN_SECONDS}
+        heard = {who: voice for who, voice in voices.items() if voice.seconds >= MIN_SECONDS}
+        found = {who: self._recognise(voice, list(heard.values())) for who, voice in heard.items()}
         labels: dict[str, str] = {}
         for speaker, (name, _) in sorted(found.items(), key=lambda item: -item[1][1]):
             if name and _label(name) not in labels.values():
@@ -106,26 +139,22 @@ class KnownSpeakers:
                 labels[speaker] = next(spare) if speaker in known else speaker
         return labels
 
-    def _recognise(self, heard: Voice) -> tuple[str | None, float]:
+    def _recognise(self, heard: Voice, company: Sequence[Voice] = ()) -> tuple[str | None, float]:
         """The name and its margin. A method names only those whom no better one could judge in full."""
         judged: set[str] = set()
-        for kind, score, decision in self._methods:
-            known = {name: voice.sums[kind] for name, voice in self.voices.items() if kind in voice.sums}
-            if kind not in heard.sums or known.keys() <= judged:
+        for method in self._methods:
+            names = [name for name, voice in self.voices.items() if method.kind in voice.sums]
+            if method.kind not in heard.sums or judged.issuperset(names):
                 continue
-            own, others = heard.sums[kind][None], np.stack(list(known.values()))
-            scores = score(own, others)
-            terms = decision.terms(scores, counts(own), counts(others)[None])
-            name, (margin,) = list(known)[scores.argmax()], decision.margins(terms, len(known))
-            if margin > 0 and name not in judged:
-                return name, float(margin)
-            judged |= {name for name in known if kind not in self.voices[name].partial}
+            best, margin = method.best(heard, [self.voices[name] for name in names], company)
+            if margin > 0 and names[best] not in judged:
+                return names[best], margin
+            judged |= {name for name in names if method.kind not in self.voices[name].partial}
         return None, 0.0
 
 
-def counts(sums: Floats) -> Floats:
-    """The frames or subsegments behind each of a stack of sums."""
-    return sums.reshape(len(sums), -1)[:, 0]
+def _stack(voices: Sequence[Voice], kind: str) -> Floats:
+    return np.stack([voice.sums[kind] for voice in voices])
 
 
 def _label(name: str) -> str:

@@ -26,7 +26,7 @@ from sail.voices.voice import COARSE, FINE, Voice, VoiceExtractor, embedding_sum
 
 # Written by the first release from the first clip of two demo voices. Never write it again.
 VERSION_1 = Path(__file__).parents[1] / "data" / "voices_v1"
-# The same clips in version 2, with made-up vectors of a model whose file holds b"model". Never write it again.
+# The same clips in version 2, with made-up vectors of MODEL. Never write it again.
 VERSION_2 = VERSION_1.with_name("voices_v2")
 MODEL = hashlib.sha256(b"model").hexdigest()
 
@@ -258,9 +258,9 @@ def test_old_recordings_still_count_beside_new_ones(tmp_path):
 
 
 def test_a_margin_follows_its_formula():
-    decision = Decision(0.1, (-0.5, 2, 3), {1: 0.2, 16: 0.6}, cohort_size=2)
+    decision = Decision(0.1, (5, 5), (-0.5, 2, 3), {1: 0.2, 16: 0.6}, cohort_size=2, stranger_weight=0.5)
     terms = decision.terms(np.array([[0.3, 0.9, 0.0, 0.5]]), np.array([4]), np.array([[1, 10, 1, 1]]))
-    expected = 0.9 - 0.5 * (0.5 + 0.3 + 0.1) / 3 + 2 / 4 + 3 / 10 - 0.4
+    expected = 0.9 - 0.5 * (0.5 + 0.3 + 0.5 * 0.1) / 2.5 + 2 / 5 + 3 / 10 - 0.4
     assert decision.margins(terms, 4) == pytest.approx([expected])
 
 
