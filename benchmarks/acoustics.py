@@ -67,7 +67,7 @@ class MeasuredRoom:
         whole = self.responses[positions[seat % len(positions)], seed % 3 + rng.integers(2)]
         response = whole[max(0, int(np.abs(whole).argmax()) - 16) :].astype(np.float32)
         response[:_DIRECT] *= amplitude(-further_db)
-        return response
+        return np.asarray(response)
 
 
 Room = SimulatedRoom | MeasuredRoom

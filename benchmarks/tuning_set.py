@@ -11,7 +11,7 @@ shortened to what its voices can fill.
 
 import argparse
 import csv
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import acoustics
@@ -19,13 +19,14 @@ import numpy as np
 from acoustics import MeasuredRoom, Room, SimulatedRoom, amplitude
 from source_voices import SPECTRUM_HZ, SourceVoice, read_halves
 
-from sail import intervals, threads
+from sail import intervals, simulation, threads
 from sail.arrays import Floats
 from sail.io.audio import SAMPLE_RATE, AudioArray, write_audio
 from sail.io.rttm import format_rttm
 from sail.io.uem import format_uem
-from sail.simulation.conversation import Conversation
-from sail.simulation.voices import FRAME, FRAMES_PER_SECOND, Talker
+from sail.settings import shipped
+from sail.simulation.conversation import Conversation, TurnTaking
+from sail.simulation.voices import FRAME, FRAMES_PER_SECOND, Phrasing, Talker
 from sail.turns import Turn, by_speaker, merged, speech
 
 SEED = 13
@@ -121,7 +122,8 @@ def converse(
     frames = round(min(seconds, 1.15 * sum(voice.seconds for voice in voices)) * FRAMES_PER_SECOND)
     said: list[Phrase] = []
     turn = began = 0
-    for utterance in Conversation(talkers, frames, conditions.overlap, conditions.evenness, rng):
+    manner = replace(shipped(simulation.Conditions), overlap=conditions.overlap, evenness=conditions.evenness)
+    for utterance in Conversation(talkers, frames, manner, shipped(TurnTaking), shipped(Phrasing), rng):
         start, samples = utterance.start * FRAME, utterance.frames.flatten()
         if not said or utterance.speaker != said[-1].speaker or start - began > 6 * SAMPLE_RATE:
             turn, began = turn + 1, start

@@ -181,7 +181,7 @@ def name_of(method: Method) -> str:
 
 
 def fit(scenes: Scenes, method: Method) -> Decision:
-    """The weights that name most of the enrolled, when no scene has over FALSE_NAMES of its strangers named."""
+    """The weights that name most of the enrolled, while no scene names over FALSE_NAMES of its strangers."""
     if method.kind in FRONT_ENDS:  # Gaussians seldom know a voice in another room, whatever the weights
         scenes = {name: pairs for name, pairs in scenes.items() if " to " not in name}
     drawn = draw_trials(scenes, method, STORE_SIZES)

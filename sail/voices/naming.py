@@ -86,6 +86,8 @@ class KnownSpeakers:
     def open(cls, folder: Path, embedding_model: Path | None = None) -> "KnownSpeakers":
         """With the given model, or the default one if it is on disk. Nothing is downloaded."""
         store, model = VoiceStore.open(folder), on_disk("embedding", embedding_model)
+        if embedding_model:
+            VoiceExtractor(model)  # a wrong file is an error, even if no voice would use it
         voices = store.voices.values()
         if model and (without := sum(sha256(model) not in voice.sums for voice in voices)):
             log.info(

@@ -10,8 +10,7 @@ import numpy as np
 from sail import gaussian, intervals
 from sail.activity.clear_speech import MIN_SECONDS, clear_speech
 from sail.arrays import Bools, Floats, Ints
-from sail.features.filterbank import HOP
-from sail.features.frames import FRAME_RATE, Features
+from sail.features.frames import FRAME_RATE, HOP, Features
 from sail.features.mfcc import Mfcc
 from sail.io.audio import Audio, windows
 from sail.networks.cache import sha256

@@ -13,14 +13,15 @@ from sail.io.ids import safe_id
 from sail.io.rttm import read_rttm
 from sail.io.streams import opened
 from sail.networks.models import on_disk
-from sail.steps.cli.options.parser import UsageError
 from sail.turns import Annotation, Turn, by_speaker
 from sail.voices.store import VoiceStore, check_writable, checked_name, enroll
 from sail.voices.voice import Voice, VoiceExtractor
 
+from .options.parser import UsageError
+
 log = logging.getLogger(__name__)
 
-_ADVISED_SECONDS = 10
+_ADVISED_SECONDS = 20
 
 
 def main(options: argparse.Namespace) -> int:

@@ -339,3 +339,9 @@ def test_strangers_in_one_room_get_no_name(shared):
         known = KnownSpeakers(VoiceStore({who: people[who] for who in two}))
         found += [known.labels_of_voices({"x": heard})["x"] != "x" for who, heard in pieces if who not in two]
     assert len(found) > 40 and np.mean(found) <= 0.05
+
+
+def test_a_file_that_is_no_model_is_refused(tmp_path):
+    (tmp_path / "text.onnx").write_text("not a model")
+    with pytest.raises(SailError, match="not a usable embedding model"):
+        KnownSpeakers.open(VERSION_1, tmp_path / "text.onnx")
