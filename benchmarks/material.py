@@ -10,6 +10,7 @@ from sail.arrays import Floats
 from sail.errors import SailError
 from sail.io.audio import Audio, AudioFile, Excerpt, decoded_seconds, write_audio
 from sail.io.rttm import format_rttm, read_rttm
+from sail.system_files import choices
 from sail.turns import Turn, shifted
 
 
@@ -25,7 +26,8 @@ class Joined:
 class Material:
     def __init__(self, sources: list[Path], folder: Path, systems: list[str], embedding: Path | None) -> None:
         self.folder, self.sources, self.embedding = folder, sources, embedding
-        self.systems = systems or [name for name in config.choices("system") if embedding or name != "neural"]
+        offline = [name for name in choices("system") if config.SystemConfig.load(name).is_cascade]
+        self.systems = systems or [name for name in offline if embedding or name != "neural"]
         self.wavs = [folder / f"audio{number}.wav" for number in range(len(sources))]
         for source, wav in zip(sources, self.wavs, strict=True):
             write_audio(wav, AudioFile(source))

@@ -8,16 +8,18 @@ if TYPE_CHECKING:
     from sail.errors import Cancelled, SailError
     from sail.results.diarization import Diarization
     from sail.scoring.corpus import score
+    from sail.streaming.stream import Stream
     from sail.turns import Turn
 
 __version__ = "0.1.0"
-__all__ = ["Cancelled", "Diarization", "Diarizer", "SailError", "Turn", "diarize", "score"]
+__all__ = ["Cancelled", "Diarization", "Diarizer", "SailError", "Stream", "Turn", "diarize", "score"]
 
 _HOMES = {
     "Cancelled": "errors",
     "Diarization": "results.diarization",
     "Diarizer": "api",
     "SailError": "errors",
+    "Stream": "streaming.stream",
     "Turn": "turns",
     "diarize": "api",
     "score": "scoring.corpus",

@@ -59,7 +59,7 @@ class Diarizer:
             name: None if file is None else as_path(file, f"{name}_model") for name, file in files.items()
         }
         self._voices = None if voices is None else as_path(voices, "voices").absolute()
-        self._config = _config(system, settings, given).updated(overrides or {})
+        self._config = chosen_config(system, settings, given).updated(overrides or {})
         warn_of_unused({**given, "embedding": None} if voices else given, [self._config])
         self._models, self._nj = given | self._config.locate_models(given), nj
         self._load()
@@ -190,7 +190,9 @@ class _Analysed:
             return self.analysis.speaker_embeddings(turns)
 
 
-def _config(system: File | None, settings: File | None, models: Mapping[str, Path | None]) -> SystemConfig:
+def chosen_config(
+    system: File | None, settings: File | None, models: Mapping[str, Path | None]
+) -> SystemConfig:
     name = str(as_path(system, "system")) if system else None
     if settings is not None:
         tuned = as_path(settings, "settings")

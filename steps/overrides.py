@@ -1,6 +1,7 @@
 """Overrides in Hydra's grammar: `system.eta=0.1`, and in a sweep `system.eta=0.05,0.1`."""
 
 import json
+import os
 import re
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
@@ -9,6 +10,11 @@ from sail.errors import SailError
 
 if TYPE_CHECKING:
     from hydra.core.override_parser.types import Override
+
+
+def is_override(word: str) -> bool:
+    """Among the names of files. A file that exists is not one, whatever its name."""
+    return bool(re.match(r"[+~]*[\w.]+=", word)) and not os.path.lexists(word)
 
 
 def parse(texts: Iterable[str]) -> dict[str, "Override"]:

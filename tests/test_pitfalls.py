@@ -15,7 +15,7 @@ from sail.turns import speech
 
 RATE = 16000
 PAPERS = ("sail", "bic", "gmm_kl")  # true to their papers, so not bound by the rows about counts
-SYSTEMS = choices("system")
+SYSTEMS = [name for name in choices("system") if config.SystemConfig.load(name).is_cascade]
 OURS = [name for name in SYSTEMS if name not in PAPERS]
 
 

@@ -4,7 +4,6 @@ import io
 import logging
 import os
 import pickle
-import re
 import sys
 import uuid
 from argparse import Namespace
@@ -32,8 +31,6 @@ from ..launchers.local import Local
 from .output import Output, Transcripts
 
 log = logging.getLogger(__name__)
-
-_OVERRIDE = re.compile(r"[+~]*[\w.]+=")
 
 
 class _Plan(NamedTuple):
@@ -76,7 +73,7 @@ def _unpickled(pickled: bytes, _: uuid.UUID) -> _LoadedOnce:
 
 
 def main(options: Namespace) -> int:
-    texts = [word for word in options.audio if _OVERRIDE.match(word) and not os.path.lexists(word)]
+    texts = [word for word in options.audio if overrides.is_override(word)]
     recordings = _recordings([Path(word) for word in options.audio if word not in texts], options.together)
     counts = {key: getattr(options, key) for key in ("num_speakers", "min_speakers", "max_speakers")}
     SpeakerBounds.of(*counts.values())

@@ -1,0 +1,53 @@
+# Live diarization. A frame is 10 ms, and a block 100 ms.
+sail.streaming.online.Online:
+  step_share: 0.5 # of the latency; the rest is what a step hears past the frames that it decides
+  min_step_seconds: 0.3
+  max_step_seconds: 2.0
+  cutter: { _target_: sail.streaming.subsegments.Cutter }
+  forgetting: { _target_: sail.streaming.memory.Forgetting }
+  reclusterer: { _target_: sail.streaming.reclustering.Reclusterer }
+  voting: { _target_: sail.streaming.votes.Voting }
+  tracker: { _target_: sail.streaming.tracking.LiveTracker }
+  naming: { _target_: sail.streaming.labels.Naming }
+
+sail.streaming.subsegments.Cutter:
+  min_frames: 40
+  enough_frames: 180 # the last subsegment is finished when it has this many,
+  pause_frames: 50 # or when a longer pause follows it
+  embed_once: true # false if the embedder learns from the recording: it then embeds the memory each time
+  gaussians: { _target_: sail.embedding.gaussians.SpeakerGaussians }
+
+sail.streaming.memory.Forgetting:
+  windows: 40 # of ten seconds, that are kept
+  recent_windows: 3 # are always among them
+  prior_seconds: 2.0
+  recency: 1.0 # the newest window counts this much more than the oldest
+
+sail.streaming.reclustering.Reclusterer:
+  fresh_share: 0.003 # of the memory's speech must be new before it is clustered again
+  groups_per_speaker: 2
+  latest_seconds: 6.0 # of speech, which are set apart
+  latest_groups: 3 # in this many groups
+  threshold_scale: 1.0 # times the offline system's threshold
+  cue_scales: { time_apart: 0.5 } # times the pair model's weights: here every newcomer is apart in time
+  seconds_per_speaker: 15.0 # of speech, before one more of a given least number of speakers is sought
+
+sail.streaming.votes.Voting:
+  fading: 0.5 # of the old votes, at each clustering
+  min_shared: 0.001 # of its votes, for a cluster to take back the label of a speaker who had none
+  min_seconds: 1.0 # of speech, for a cluster to become a new speaker
+
+sail.streaming.tracking.LiveTracker:
+  switch_in_speech: 0.002 # the probability, in a block, that a chain draws its speaker anew
+  switch_in_pause: 0.15
+  max_frame_penalty: 5.0 # nats below the best speaker
+  gaussian_weight: 1.0
+  label_weight: 0.7 # nats a block
+  cosine_weight: 3.0
+  nearby_frames: 2000
+  overall_prior: 0.1 # the weight of a speaker's share of the memory, beside their share nearby
+  min_prior: 0.02
+
+sail.streaming.labels.Naming:
+  growth: 1.5 # an unnamed speaker is compared with the known voices whenever their speech has grown so much,
+  max_seconds: 20.0 # until there is this much

@@ -1,0 +1,87 @@
+"""Clustering the memory again with the cascade's own embedder, clusterer, stopping rule and cut."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sail.arrays import Floats, Ints
+from sail.clustering.held_out import HeldOutClusterer
+from sail.clustering.seeding import Seeding
+from sail.embedding.embeddings import Embeddings
+from sail.features.frames import FRAME_RATE
+from sail.pipeline import Cascade
+from sail.settings import Count, NonNegative, Positive, configured
+from sail.streaming.memory import Excerpt, as_recording
+from sail.system import SpeakerBounds
+
+
+@configured
+class Reclusterer:
+    """It starts from the speakers as they stand, which is quick and keeps the rare ones.
+
+    Each speaker is split and the latest speech is set apart, so that a new voice can form a cluster.
+    """
+
+    fresh_share: NonNegative
+    groups_per_speaker: Count
+    latest_seconds: NonNegative
+    latest_groups: Count
+    threshold_scale: Positive
+    cue_scales: dict[str, float]
+    seconds_per_speaker: Positive
+
+    def __call__(
+        self,
+        cascade: Cascade,
+        excerpts: Sequence[Excerpt],
+        speakers: Ints,
+        bounds: SpeakerBounds,
+        reuse: bool,
+    ) -> Ints:
+        """A cluster for each subsegment, or -1. With `reuse`, their own vectors are clustered."""
+        evidence, segments = as_recording(excerpts)
+        if len(segments) < 2:
+            return np.zeros(len(segments), np.int64)
+        if reuse:
+            vectors = np.stack([each.vector for excerpt in excerpts for each in excerpt.subsegments])
+            embedded = Embeddings(segments.spans, segments.owners, vectors, segments.sizes / FRAME_RATE)
+        else:
+            embedded = cascade.compute("embeddings", evidence, segments)
+        distinct, places = embedded.without_duplicates()
+        originals = np.searchsorted(segments.starts, distinct.starts)
+        clusterer = self._clusterer(cascade.clusterer, distinct, speakers[originals])
+        hierarchy = replace(cascade, clusterer=clusterer).compute("hierarchy", evidence, distinct, None)
+        # Not everybody has spoken yet, so a least number of speakers holds only by and by.
+        expected = 1 + int(distinct.seconds.sum() / self.seconds_per_speaker)
+        so_far = replace(bounds, minimum=min(bounds.minimum, expected))
+        count = so_far.pick(cascade.stop, hierarchy.scores / self.threshold_scale)
+        clusters = np.full(len(segments), -1)
+        labels = cascade.compute("labels", distinct, hierarchy, count)
+        clusters[np.searchsorted(segments.starts, embedded.starts)] = labels[places]
+        return clusters
+
+    def _clusterer(self, offline: HeldOutClusterer, segments: Embeddings, speakers: Ints) -> HeldOutClusterer:
+        is_latest = np.cumsum(segments.seconds[::-1])[::-1] <= self.latest_seconds
+        is_latest[-1] = True
+        sets = [(is_latest, self.latest_groups)]
+        sets += [((speakers == who) & ~is_latest, self.groups_per_speaker) for who in np.unique(speakers)]
+        groups = np.full(len(segments), -1)
+        for members, count in sets:
+            if members.any():
+                seeding = replace(offline.seeding, groups=count, min_groups=count)
+                groups[members] = groups.max() + 1 + seeding(segments.vectors[members])
+        weights = {cue: weight * self.cue_scales.get(cue, 1) for cue, weight in offline.pairs.weights.items()}
+        return replace(
+            offline,
+            seeding=_GivenGroups(**vars(offline.seeding), given=groups),
+            pairs=replace(offline.pairs, weights=weights),
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class _GivenGroups(Seeding):
+    given: Ints
+
+    def __call__(self, vectors: Floats) -> Ints:
+        return self.given

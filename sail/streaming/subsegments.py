@@ -1,0 +1,77 @@
+"""Cutting the newest speech into subsegments with the cascade's segmenter, and describing each."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from sail import gaussian
+from sail.arrays import Floats, Ints
+from sail.embedding.embeddings import Embeddings
+from sail.embedding.gaussians import SpeakerGaussians
+from sail.embedding.lstm_states import mean_states
+from sail.features.frames import FRAME_RATE
+from sail.pipeline import Cascade
+from sail.segmentation.segments import Segments
+from sail.settings import Count, Whole, configured
+from sail.streaming.windows import Window
+
+
+@dataclass(frozen=True, eq=False)
+class Subsegment:
+    frames: Ints  # of the stream
+    vector: Floats  # in a space that stays the same: a neural embedding, or else the mean LSTM state
+    statistics: Floats  # of a Gaussian of its cepstra
+
+    def __len__(self) -> int:
+        return len(self.frames)
+
+    @property
+    def seconds(self) -> float:
+        return len(self.frames) / FRAME_RATE
+
+
+class Cut(NamedTuple):
+    finished: list[Subsegment]
+    growing: list[Subsegment]  # none or one; the next step cuts its speech again
+
+
+@configured
+class Cutter:
+    min_frames: Count
+    enough_frames: Count
+    pause_frames: Whole
+    embed_once: bool
+    gaussians: SpeakerGaussians
+
+    def __call__(self, cascade: Cascade, window: Window, after: int) -> Cut:
+        """The subsegments of a window that come after the frame `after` of the stream."""
+        found = self._described(cascade, window, self._segments(cascade, window, after))
+        if found:
+            last = found[-1].frames
+            if len(last) < self.enough_frames and window.end - last[-1] <= self.pause_frames:
+                return Cut(found[:-1], found[-1:])
+        return Cut(found, [])
+
+    def _segments(self, cascade: Cascade, window: Window, after: int) -> Segments:
+        evidence = window.evidence
+        # The segmenter leaves out a region's first frame. With `after` as that one, subsegments touch.
+        counts = evidence.activity.counts * (np.arange(window.start, window.end) >= after)
+        segments = cascade.segmenter(replace(evidence, activity=replace(evidence.activity, counts=counts)))
+        frames, owners = segments.frames()
+        alone = np.bincount(owners, counts[frames] == 1)
+        return segments.select(np.flatnonzero(alone >= self.min_frames))
+
+    def _described(self, cascade: Cascade, window: Window, segments: Segments) -> list[Subsegment]:
+        if not len(segments):
+            return []
+        evidence = window.evidence
+        if self.embed_once:
+            embedded: Embeddings = cascade.compute("embeddings", evidence, segments)
+            segments, vectors = embedded, embedded.vectors
+        else:
+            vectors = mean_states(evidence.posteriors, segments)
+        members = np.split(segments.frames()[0] + window.start, np.cumsum(segments.sizes)[:-1])
+        cepstra = self.gaussians.cepstra(evidence.features)
+        statistics = gaussian.statistics(cepstra, segments.spans, segments.owners)
+        return [Subsegment(*each) for each in zip(members, vectors, statistics, strict=True)]
