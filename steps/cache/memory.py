@@ -12,8 +12,8 @@ import numpy as np
 
 Value = TypeVar("Value")
 
-# A step on ten hours of audio takes up to 1.5 GB of its own, and a job must fit in 2 GB.
-BUDGET_BYTES = 256 * 2**20
+# A step on ten hours of audio takes up to 1.6 GB of its own, and a job must fit in 2 GB.
+BUDGET_BYTES = 160 * 2**20
 
 
 class Memory:

@@ -25,7 +25,7 @@ class StoredTurns(Stored[list[Turn]]):
 class Dendrogram(NamedTuple):
     segments: Segments
     hierarchy: Hierarchy
-    count: int  # of clusters, where it is cut
+    clusters: int  # where it is cut
     threshold: float | None  # that the stopping rule compares the hierarchy's scores with
 
 

@@ -3,6 +3,8 @@
 import os
 import re
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -265,3 +267,10 @@ def test_a_tie_that_md_eval_settles_otherwise_is_not_called_the_same_figure(cli)
         differing += [row["system"]] * (der > float(row["der"]) + 0.02)
     assert len(differing) == 1  # whichever of x and y this Perl prefers
     assert f"equally good speaker maps: {differing[0]}." in ended.out
+
+
+def test_a_recipe_runs_without_fcntl_as_on_windows(cli):
+    write_dialogues(test=[5])
+    code = "import sys; sys.modules['fcntl'] = None; from sail.steps.cli import main; sys.exit(main())"
+    ended = subprocess.run([sys.executable, "-c", code, *RUN, "--stop-stage", "0"], capture_output=True)
+    assert ended.returncode == 0, ended.stderr

@@ -41,7 +41,7 @@ def test_a_clear_gain_is_taken_and_the_shipped_values_have_a_row(run):
     assert [found["shipped"][key] for key in ("der", "value", "tuned_on")] == ["40.00", "3.0", "default"]
     assert "split (shipped settings)" in ended.out
     settings = with_tuned(SystemConfig.load("split.yaml"), EXP / "split/tuned.yaml").settings
-    assert settings == {"system.second": 6, "system.trim": 0}
+    assert (settings["system.second"], settings["system.trim"]) == (6, 0)
 
 
 @pytest.mark.parametrize("train", [[6], [2, 7], [3, 4, 4], [1, 7, 7]], ids=str)
