@@ -216,21 +216,27 @@ def lstm(
     """
     x, states, (items, _, width, channels) = levels.reshape(-1), out.reshape(-1), levels.shape
     size = out.shape[3] // 2
-    from_x, from_state = np.empty((_ROWS, len(bias)), np.int32), np.empty((_ROWS, len(bias)), np.int32)
+    from_x, from_state = np.empty((_ROWS, _ROWS, len(bias)), np.int32), np.empty((_ROWS, len(bias)), np.int32)
     gates, state_gains = np.empty(len(bias), np.float32), scales[1] / np.float32(LEVELS)
+    onward = -channels if backward else channels
     for item in range(0, items, _ROWS):
         rows, cells = min(_ROWS, items - item), np.zeros((_ROWS, size), np.float32)
         for step in range(1, width - 2):
             t, before = (width - 2 - step, width - 1 - step) if backward else (step, step - 1)
-            x_starts = _starts((item * width + t) * channels, width * channels, rows)
+            ahead = (step - 1) % _ROWS
+            if not ahead:  # a tile of inputs is the next steps of one item, so that a lone item fills it too
+                for panel in range(len(weights[0])):
+                    for row in range(rows):
+                        first = ((item + row) * width + t) * channels
+                        x_starts = _starts(first, onward, min(_ROWS, width - 2 - step))
+                        _tile(from_x[row], x, x_starts, weights[0], panel, 0, weights[0].shape[1])
             state_starts = _starts((2 * (item * width + before) + backward) * size, 2 * width * size, rows)
-            for panel in range(len(weights[0])):
-                _tile(from_x, x, x_starts, weights[0], panel, 0, weights[0].shape[1])
+            for panel in range(len(weights[1])):
                 _tile(from_state, states, state_starts, weights[1], panel, 0, weights[1].shape[1])
             for row in range(rows):
-                unit = units[item + row]
+                unit, sums = units[item + row], from_x[row, ahead]
                 for c in range(len(gates)):
-                    heard = np.float32(from_x[row, c]) * scales[0][c] * unit
+                    heard = np.float32(sums[c]) * scales[0][c] * unit
                     gates[c] = heard + np.float32(from_state[row, c]) * state_gains[c] + bias[c]
                 _lstm_cell(gates, cells[row], out[item + row, 0, t, backward * size :])
 
