@@ -1,7 +1,6 @@
 """Kaldi's framing, power spectrum and mel filterbank (no dither, edges snipped), in float32."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -9,10 +8,11 @@ import numpy as np
 from sail.arrays import Array, Floats, compiled
 from sail.errors import SailError
 from sail.features.frames import ENERGY_FLOOR, HOP
+from sail.features.spectrum import power_spectra
 from sail.io.audio import SAMPLE_RATE
+from sail.settings import configured, from_conf
 
 PCM_SCALE = 32768.0  # Kaldi works on the values of 16-bit samples
-_BATCH = 200  # frames at a time: their spectra stay in the processor's cache
 
 _WINDOWS: dict[str, Callable[[int], Array]] = {
     "hamming": np.hamming,
@@ -22,14 +22,14 @@ _WINDOWS: dict[str, Callable[[int], Array]] = {
 }
 
 
-@dataclass(frozen=True)
+@configured
 class Filterbank:
     num_mel_bins: int
     frame_length_ms: float
     window: str
-    preemphasis: float = 0.97
-    low_freq: float = 20.0
-    high_freq: float = SAMPLE_RATE / 2
+    preemphasis: float = from_conf()
+    low_freq: float = from_conf()
+    high_freq: float = from_conf()
 
     def __post_init__(self) -> None:
         if self.window not in _WINDOWS:
@@ -64,33 +64,20 @@ class Filterbank:
     def frame_count(self, samples: int) -> int:
         return max(0, (samples - self.frame_length) // HOP + 1)
 
-    def spectra(self, samples: Floats) -> Iterator[tuple[Floats, Floats]]:
-        """The power spectra and raw energies of successive batches of frames. The arrays are reused."""
-        count = self.frame_count(len(samples))
-        frames = np.zeros((min(count, _BATCH), self.fft_size), np.float32)
-        transform: Array = np.empty((len(frames), self.fft_size // 2 + 1), np.complex64)
-        power, energy = np.empty(transform.shape, np.float32), np.empty(len(frames), np.float32)
-        # Any `norm` but the default keeps numpy's FFT in single precision; the taper undoes its scaling.
-        taper = self.taper * np.float32(PCM_SCALE * self.fft_size)
-        for first in range(0, count, _BATCH):
-            size = min(_BATCH, count - first)
-            _cut_frames(samples[first * HOP :], taper, np.float32(self.preemphasis), frames[:size], energy)
-            np.fft.rfft(frames[:size], norm="forward", out=transform[:size])
-            _square_magnitudes(transform[:size].reshape(-1), power.reshape(-1))
-            yield power[:size], energy[:size]
+    def spectra(self, samples: Floats) -> tuple[Floats, Floats]:
+        """The (FFT bins, frames) power of 16 kHz samples, and each frame's raw energy."""
+        count, taper = self.frame_count(len(samples)), self.taper * np.float32(PCM_SCALE)
+        power, energy = power_spectra(samples, count, taper, self.preemphasis, self.fft_size)
+        return power, energy * np.float32(PCM_SCALE**2)
 
     def __call__(self, samples: Floats) -> tuple[Floats, Floats]:
         """The (frames, mel bins) log filterbank energies of 16 kHz samples, and each frame's log energy."""
-        count = self.frame_count(len(samples))
-        mel, energies = np.empty((count, self.num_mel_bins), np.float32), np.empty(count, np.float32)
-        for first, (power, energy) in zip(range(0, count, _BATCH), self.spectra(samples), strict=True):
-            np.matmul(power, self.mel_weights, out=mel[first : first + _BATCH])
-            energies[first : first + _BATCH] = energy
-        return floored_log(mel), floored_log(energies)
+        power, energy = self.spectra(samples)
+        return floored_log(band_energies(self.mel_weights, power)).T.copy(), floored_log(energy)
 
 
 def floored_log(energies: Floats) -> Floats:
-    """The logarithm, in place."""
+    """The logarithm, in place. The floor is Kaldi's guard against ln 0."""
     np.log(np.maximum(energies, ENERGY_FLOOR, out=energies), out=energies)
     return energies
 
@@ -100,28 +87,13 @@ def _mel(hertz: float | Floats) -> Floats:
 
 
 @compiled
-def _cut_frames(
-    samples: Floats, taper: Floats, preemphasis: np.float32, frames: Floats, energy: Floats
-) -> None:
-    """Remove each frame's mean, note its energy, pre-emphasise and taper it."""
-    length = len(taper)
-    centred = np.empty(length, np.float32)
-    for t in range(len(frames)):
-        raw, frame = samples[t * HOP : t * HOP + length], frames[t]
-        total = 0.0  # in double precision, so that a constant signal leaves exactly nothing
-        for i in range(length):
-            total += raw[i]
-        mean, squares = np.float32(total / length), np.float32(0)
-        for i in range(length):
-            centred[i] = raw[i] - mean
-            squares += centred[i] * centred[i]
-        energy[t] = squares * PCM_SCALE**2
-        frame[0] = (centred[0] - preemphasis * centred[0]) * taper[0]
-        for i in range(length - 1):
-            frame[i + 1] = (centred[i + 1] - preemphasis * centred[i]) * taper[i + 1]
-
-
-@compiled
-def _square_magnitudes(values: Array, squares: Floats) -> None:
-    for i in range(len(values)):
-        squares[i] = values[i].real ** 2 + values[i].imag ** 2
+def band_energies(weights: Floats, power: Floats) -> Floats:
+    """(bands, frames): `weights.T @ power`, without the work of the many weights that are 0."""
+    bands = np.zeros((weights.shape[1], power.shape[1]), np.float32)
+    for k in range(len(weights)):
+        for band in range(len(bands)):
+            weight = weights[k, band]
+            if weight != 0:
+                for t in range(power.shape[1]):
+                    bands[band, t] += weight * power[k, t]
+    return bands

@@ -7,12 +7,12 @@ from typing import Annotated, Any
 import numpy as np
 
 from sail import threads
-from sail.arrays import Floats
+from sail.arrays import Floats, compiled
 from sail.errors import SailError
 from sail.features.filterbank import PCM_SCALE, Filterbank, floored_log
 from sail.features.frames import HOP, Features
 from sail.io.audio import SAMPLE_RATE, Audio, windows
-from sail.settings import Within, configured, from_conf
+from sail.settings import Count, Within, configured, from_conf
 
 _BLOCK = 10 * SAMPLE_RATE  # a whole number of hops and of chunks
 
@@ -34,9 +34,10 @@ class Mfcc(Filterbank):
 
     _: KW_ONLY
     num_ceps: int
-    use_energy: bool = False
-    cepstral_lifter: float = 22.0
-    delta_order: int = 0
+    use_energy: bool = from_conf()
+    cepstral_lifter: float = from_conf()
+    delta_order: int = from_conf()
+    delta_frames: Count = from_conf()
     chunk_ms: Annotated[int, Within(5, 1000)] = from_conf()
 
     def __post_init__(self) -> None:
@@ -74,32 +75,40 @@ class Mfcc(Filterbank):
         frames = (
             np.column_stack([features.log_energy, features.frames]) if self.use_energy else features.frames
         )
-        return replace(features, frames=with_deltas(frames, self.delta_order))
+        return replace(features, frames=with_deltas(frames, self.delta_order, self.delta_frames))
 
     def analyse(self, samples: Floats) -> Features:
         """One block's features, without the energy and the differences among the frames."""
         log_mel, log_energy = self(samples)
-        chunks = _chunk_log_energy(samples[:_BLOCK], self.chunk_ms * SAMPLE_RATE // 1000)
+        chunks = floored_log(_chunk_energies(samples[:_BLOCK], self.chunk_ms * SAMPLE_RATE // 1000))
         seconds = len(samples) / SAMPLE_RATE
         return MfccFeatures(log_mel @ self.cosines, log_energy, seconds, chunks, self.chunk_ms / 1000)
 
 
-def with_deltas(frames: Floats, order: int) -> Floats:
-    """Append differences over ±2 frames up to `order`, as Kaldi's add-deltas does."""
+def with_deltas(frames: Floats, order: int, reach: int) -> Floats:
+    """Append differences over ±`reach` frames up to `order`, as Kaldi's add-deltas does."""
     if order == 0:
         return frames
     count, width = frames.shape
     result = np.zeros((count, width * (order + 1)), np.float32)
-    taps = np.ones(1)
+    taps, lags = np.ones(1), np.arange(-reach, reach + 1)
     for block in np.split(result, order + 1, axis=1):
         for lag, tap in enumerate(taps.tolist(), -(len(taps) // 2)):
             block += tap * frames[np.clip(np.arange(count) + lag, 0, count - 1)]
-        taps = np.convolve(taps, np.arange(-2, 3) / 10)
+        taps = np.convolve(taps, lags / (lags @ lags))
     return result
 
 
-def _chunk_log_energy(samples: Floats, length: int) -> Floats:
-    chunks = samples[: len(samples) // length * length].reshape(-1, length)
-    centred = chunks - chunks[:, :1]  # exactly nothing for a constant signal
-    sums = centred @ np.ones(length, np.float32)
-    return floored_log((np.vecdot(centred, centred) - sums * sums / length) * PCM_SCALE**2)
+@compiled
+def _chunk_energies(samples: Floats, length: int) -> Floats:
+    """Σ (x − mean)² of each whole chunk, on Kaldi's scale."""
+    energies = np.empty(len(samples) // length, np.float32)
+    for number in range(len(energies)):
+        chunk = samples[number * length : (number + 1) * length]
+        total = squares = np.float32(0)
+        for i in range(length):
+            x = chunk[i] - chunk[0]  # exactly nothing for a constant signal
+            total += x
+            squares += x * x
+        energies[number] = (squares - total * total / length) * PCM_SCALE**2
+    return energies

@@ -5,11 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from sail.arrays import Floats
-from sail.features.filterbank import floored_log
+from sail.arrays import Floats, compiled
+from sail.features.filterbank import band_energies, floored_log
 from sail.features.frames import ENERGY_FLOOR, Features
 from sail.features.mfcc import Mfcc
-from sail.features.smoothing import moving_average
 from sail.io.audio import SAMPLE_RATE
 from sail.settings import Count, NonNegative, Positive, Share, configured
 
@@ -35,31 +34,24 @@ class VoiceFrontEnd(Mfcc):
     pitch_frames: Count
     harmonics_high_freq: Positive
     harmonics_fade_hz: Positive
+    first_trough_weight: Share
+    min_tilt_gain: Positive
     formant_width_hz: Positive
 
     def analyse(self, samples: Floats) -> VoiceFeatures:
-        count = self.frame_count(len(samples))
-        bands = np.empty((count, self.num_mel_bins + 1), np.float32)
-        low, energy = np.empty((count, len(self._combs)), np.float32), np.empty(count, np.float32)
-        first = 0
-        for power, raw in self.spectra(samples):
-            batch = slice(first, first := first + len(power))
-            np.matmul(power, self._bands, out=bands[batch])
-            np.multiply(power[:, : len(self._combs)], self._tilt[: len(self._combs)], out=low[batch])
-            energy[batch] = raw
+        power, energy = self.spectra(samples)
+        bands = band_energies(self._bands, power)
+        bands[:-1] += self.spectral_floor * bands[:-1].mean(axis=0)
         logs = floored_log(bands)
-        # The fourth root keeps one strong harmonic from outvoting the rest.
-        np.sqrt(np.sqrt(low, out=low), out=low)
-        low /= np.sqrt(np.vecdot(low, low) + ENERGY_FLOOR)[:, None]
-        fits = moving_average(low, self.pitch_frames) @ self._combs
+        fits = _flattened(power[: len(self._combs)], self._tilt, self.pitch_frames).T @ self._combs
         best = fits.argmax(axis=1)
         return VoiceFeatures(
-            frames=logs[:, :-1] @ self.cosines,
+            frames=logs[:-1].T @ self.cosines,
             log_energy=floored_log(energy),
             duration=len(samples) / SAMPLE_RATE,
-            level=logs[:, -1].copy(),
+            level=logs[-1].copy(),
             pitch=np.log(self._pitches, dtype=np.float32)[best],
-            voicing=fits[np.arange(count), best],
+            voicing=fits[np.arange(len(fits)), best],
         )
 
     @cached_property
@@ -72,17 +64,16 @@ class VoiceFrontEnd(Mfcc):
 
     @cached_property
     def _bands(self) -> Floats:
-        """(FFT bins, mel bins + 1): the mel filters with the floor built in, then the speech band."""
-        mel = self.mel_weights + self.spectral_floor * self.mel_weights.mean(axis=1, keepdims=True)
+        """(FFT bins, mel bins + 1): the mel filters, then the speech band."""
         speech = (self._hertz >= self.level_low_freq) & (self._hertz <= self.level_high_freq)
-        return np.column_stack([mel, speech * self._tilt]).astype(np.float32)
+        return np.column_stack([self.mel_weights, speech * self._tilt]).astype(np.float32)
 
     @cached_property
     def _tilt(self) -> Floats:
         """Undoes half of the pre-emphasis, which leaves a vowel's low harmonics about level."""
         turns = self._hertz / SAMPLE_RATE
         gain = np.abs(1 - self.preemphasis * np.exp(2j * np.pi * turns))
-        return np.asarray(1 / np.maximum(gain, 0.03), np.float32)
+        return np.asarray(1 / np.maximum(gain, self.min_tilt_gain), np.float32)
 
     @cached_property
     def _combs(self) -> Floats:
@@ -91,9 +82,39 @@ class VoiceFrontEnd(Mfcc):
         harmonic = hertz / self._pitches
         # Later harmonics count for less, so that half the pitch, which fits them all as well, loses.
         combs = np.cos(2 * np.pi * harmonic) / np.sqrt(np.maximum(harmonic, 1))
-        combs *= np.select([harmonic > 0.75, harmonic > 0.25], [1, 0.5]) * np.minimum(
-            (self.harmonics_high_freq - hertz) / self.harmonics_fade_hz, 1
-        )
+        # The cosine crosses 0 at ¼ and ¾ of the pitch. Its peak at 0 Hz is no harmonic.
+        combs *= np.select([harmonic > 0.75, harmonic > 0.25], [1, self.first_trough_weight])
+        combs *= np.minimum((self.harmonics_high_freq - hertz) / self.harmonics_fade_hz, 1)
         envelope = np.exp(-0.5 * ((hertz - hertz.T) / self.formant_width_hz) ** 2)
         combs -= (envelope / envelope.sum(axis=0)) @ combs
         return np.asarray(combs / np.linalg.norm(combs, axis=0), np.float32)
+
+
+@compiled
+def _flattened(power: Floats, tilt: Floats, width: int) -> Floats:
+    """(bins, frames): the fourth root of each tilted spectrum, at unit length, averaged over `width` frames.
+
+    The root keeps one strong harmonic from outvoting the rest. The end frames are repeated.
+    """
+    bins, count = power.shape
+    roots, squares = np.empty_like(power), np.zeros(count, np.float32)
+    for k in range(bins):
+        gain = tilt[k]
+        for t in range(count):
+            magnitude = np.sqrt(power[k, t] * gain)
+            roots[k, t] = np.sqrt(magnitude)
+            squares[t] += magnitude
+    scales = np.empty_like(squares)
+    for t in range(count):
+        scales[t] = 1 / (width * np.sqrt(squares[t] + ENERGY_FLOOR))
+    means, padded = np.zeros_like(power), np.empty(count + width, np.float32)
+    for k in range(bins if count else 0):
+        inner = padded[width // 2 :]
+        for t in range(count):
+            inner[t] = roots[k, t] * scales[t]
+        padded[: width // 2], inner[count:] = inner[0], inner[count - 1]
+        for lag in range(width):
+            shifted = padded[lag:]
+            for t in range(count):
+                means[k, t] += shifted[t]
+    return means

@@ -12,9 +12,10 @@ from sail.features.filterbank import PCM_SCALE
 from sail.features.frames import FRAME_RATE, HOP
 from sail.features.mfcc import Mfcc
 from sail.io.audio import SAMPLE_RATE
-from sail.mixture import principal_axes
+from sail.mixture import Pca
 from sail.plots.figures import label, new_figure
 from sail.plots.palette import ERRORS, INK, speaker_colour
+from sail.settings import shipped
 
 _MARKERS = "o^sDvP"
 _KILOHERTZ = "frequency (kHz)"
@@ -33,7 +34,7 @@ def front_end_figure(front_end: Mfcc, example: Example) -> Figure:
     frame = samples[vowel * HOP :][: front_end.frame_length]
     centred = frame - frame.mean()
     emphasised = centred - front_end.preemphasis * np.append(centred[0], centred[:-1])
-    periodogram = next(front_end.spectra(frame))[0][0] / PCM_SCALE**2 / len(frame)  # eq. 4
+    periodogram = front_end.spectra(frame)[0][:, 0] / PCM_SCALE**2 / len(frame)  # eq. 4
     milliseconds = np.arange(len(frame)) * 1000 / SAMPLE_RATE
     kilohertz = np.fft.rfftfreq(front_end.fft_size, 1000 / SAMPLE_RATE)
 
@@ -104,7 +105,7 @@ def pca_figure(views: Mapping[str, Floats], labels: Ints, names: Sequence[str]) 
     figure = new_figure(11, 5)
     panels = figure.subplots(1, len(views), squeeze=False).flat
     for axes, (title, vectors) in zip(panels, views.items(), strict=True):
-        centre, directions = principal_axes(vectors, 2)
+        centre, directions = shipped(Pca)(vectors, 2)
         points = (vectors - centre) @ directions
         shares = 100 * points.var(axis=0) / max(vectors.var(axis=0).sum(), 1e-12)
         for number in range(len(names)):

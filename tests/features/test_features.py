@@ -53,7 +53,7 @@ def test_only_whole_frames_count(samples, frames):
 
 def test_deltas_of_a_parabola():
     t = np.arange(20, dtype=np.float32)
-    result = with_deltas((t**2)[:, None], 2)
+    result = with_deltas((t**2)[:, None], 2, 2)
     np.testing.assert_allclose(result[4:-4], np.column_stack([t**2, 2 * t, 2 + 0 * t])[4:-4], atol=1e-3)
 
 
