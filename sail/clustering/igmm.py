@@ -5,91 +5,91 @@ cluster's D is the sum of its parts', and eq. 5 becomes
 
     ln GLR(x, y) = Σ_{t∈x} [ln(N / Nx) − ln(1 + Dy(t) / Dx(t))] + the same with x and y swapped,
 
-where N = Nx + Ny. So every Gaussian meets every frame once, in one matrix product, and never again.
+where N = Nx + Ny. So the clustering needs only the table S(y, x) = Σ_{t∈x} ln(1 + Dy(t) / Dx(t)), and a merge
+changes one row and one column of it.
 """
 
 import numpy as np
 
-from sail import gaussian, threads
 from sail.activity.evidence import Evidence
 from sail.arrays import Floats, Ints, compiled
 from sail.clustering.bounded import BoundedAgglomeration
+from sail.clustering.density_table import DensityTable
 from sail.clustering.hierarchy import MergeTree
 from sail.segmentation.segments import Segments
-from sail.settings import configured
+from sail.settings import NonNegative, configured
 
-_LOG_RANGE = 70.0  # of a density against the frame's own segment's: sums of them stay within float32
 _PRODUCT_LENGTH = 512
-_BATCH = 2048  # frames
+_ROWS_AHEAD = 48  # of densities, computed together: one alone costs as much as ten more
 
 
 @configured
 class IgmmClusterer:
+    table_megabytes: NonNegative
     agglomeration: BoundedAgglomeration
 
     def __call__(self, evidence: Evidence, segments: Segments) -> MergeTree:
         def make(chosen: Ints) -> IncrementalMixtures:
-            return IncrementalMixtures(*segments.frames_of(evidence.features, chosen))
+            return IncrementalMixtures(*segments.frames_of(evidence.features, chosen), self.table_megabytes)
 
         return self.agglomeration(make, len(segments), evidence.features.duration)
 
 
 class IncrementalMixtures:
-    def __init__(self, frames: Floats, spans: Ints) -> None:
+    """If all segments' densities would take over `table_megabytes`, each one's are computed when needed."""
+
+    def __init__(self, frames: Floats, spans: Ints, table_megabytes: float = np.inf) -> None:
         self._spans = spans
         self._sizes = (spans[:, 1] - spans[:, 0]).astype(np.float64)
         self._owners = np.arange(len(spans))  # the cluster that each segment is in
-        self._densities = _weighted_densities(frames, spans)
+        self._densities = DensityTable(frames, spans)
         self._inverse_own = np.ones(len(frames), np.float32)  # 1 / D(t) of the cluster that frame t is in
+        self._shared = np.zeros((len(spans), len(spans)))  # S(y, x)
+        self._changed: set[int] = set()  # the clusters whose row and column of S are out of date
+        fits = self._densities.rows.nbytes <= table_megabytes * 1e6
+        for batch, densities in self._densities.computed(self._owners, keep=fits):
+            self._shared[:, batch.segment] += _sums_by_row(densities, self._inverse_own[batch.frames])
 
     def __len__(self) -> int:
         return len(self._spans)
 
     def distances(self, cluster: int, others: Ints) -> Floats:
-        shared = _shared_evidence(
-            self._densities, self._inverse_own, self._spans, self._owners, cluster, others
-        )
-        own, other = self._sizes[cluster], self._sizes[others]
-        log_glr: Floats = own * np.log1p(other / own) + other * np.log1p(own / other) - shared  # eq. 5
-        return log_glr
+        while self._changed:
+            self._update_shared(self._changed.pop())
+        return self._log_glr(cluster, others)
 
     def merge(self, kept: int, absorbed: int, distance: float) -> float:
-        self._densities[kept] += self._densities[absorbed]  # eq. 6
+        if min(self._densities.places[kept], self._densities.places[absorbed]) < 0:
+            self._compute_rows([kept, absorbed])
+        self._densities.add(kept, absorbed)  # eq. 6
         self._sizes[kept] += self._sizes[absorbed]
+        self._sizes[absorbed] = 0
         self._owners[self._owners == absorbed] = kept
-        _invert(self._densities[kept], self._spans[self._owners == kept], self._inverse_own)
+        _invert(self._densities.row(kept), self._spans[self._owners == kept], self._inverse_own)
+        self._changed = self._changed - {absorbed} | {kept}
         return distance / float(self._sizes[kept])  # eq. 7
 
+    def _log_glr(self, x: int, y: Ints) -> Floats:
+        """Eq. 5."""
+        own, other, shared = self._sizes[x], self._sizes[y], self._shared[x, y] + self._shared[y, x]
+        return np.asarray(own * np.log1p(other / own) + other * np.log1p(own / other) - shared)
 
-def _weighted_densities(frames: Floats, spans: Ints) -> Floats:
-    """(segments, frames): each segment's D(t). Only ratios matter, so a frame's own segment is given 1."""
-    frames = frames - frames.mean(axis=0, dtype=np.float64).astype(np.float32)
-    sizes = spans[:, 1] - spans[:, 0]
-    weights = gaussian.density_weights(*gaussian.moments(gaussian.statistics(frames, spans)))
-    weights[:, 0] += np.log(sizes)
-    owners = np.repeat(np.arange(len(spans)), sizes)
-    densities = np.empty((len(spans), len(frames)), np.float32)
+    def _update_shared(self, cluster: int) -> None:
+        table, inverse = self._densities, self._inverse_own
+        _update_from_rows(self._shared, table.rows, table.places, inverse, self._spans, self._owners, cluster)
+        if len(lacking := self._without_row()):
+            for batch, densities in table.computed(lacking, at=self._owners == cluster):
+                self._shared[lacking, cluster] += _sums_by_row(densities, inverse[batch.frames])
 
-    def fill(first: int) -> None:
-        batch = slice(first, first + _BATCH)
-        logs = weights @ gaussian.quadratic_terms(frames[batch])
-        _make_relative(logs, owners[batch])
-        np.exp(logs, out=densities[:, batch])
+    def _without_row(self) -> Ints:
+        return np.flatnonzero((self._densities.places < 0) & (self._sizes > 0))
 
-    for _ in threads.ordered_map(fill, range(0, len(frames), _BATCH)):
-        pass
-    return densities
-
-
-@compiled
-def _make_relative(logs: Floats, owners: Ints) -> None:
-    own, limit = np.empty(len(owners), np.float32), np.float32(_LOG_RANGE)
-    for t in range(len(owners)):
-        own[t] = logs[owners[t], t]
-    for segment in range(len(logs)):
-        row = logs[segment]
-        for t in range(len(own)):
-            row[t] = min(max(row[t] - own[t], -limit), limit)
+    def _compute_rows(self, needed: list[int]) -> None:
+        """With them come the rows of the segments that are nearest to a cluster, and so will merge next."""
+        lacking, alive = self._without_row(), np.flatnonzero(self._sizes)
+        nearest = [-np.inf if x in needed else self._log_glr(x, alive[alive != x]).min() for x in lacking]
+        for _ in self._densities.computed(lacking[np.argsort(nearest)[:_ROWS_AHEAD]], keep=True):
+            pass
 
 
 @compiled
@@ -101,23 +101,29 @@ def _invert(density: Floats, spans: Ints, inverse: Floats) -> None:
 
 
 @compiled
-def _shared_evidence(
-    densities: Floats, inverse_own: Floats, spans: Ints, owners: Ints, cluster: int, others: Ints
-) -> Floats:
-    """Σ_{t∈x} ln(1 + Dy/Dx) + Σ_{t∈y} ln(1 + Dx/Dy), for x = `cluster` and each y of `others`."""
-    totals = np.zeros(len(others))
-    places = np.full(len(owners), -1)
-    for place in range(len(others)):
-        places[others[place]] = place
+def _update_from_rows(
+    shared: Floats, rows: Floats, places: Ints, inverse_own: Floats, spans: Ints, owners: Ints, cluster: int
+) -> None:
+    """S(cluster, x) for every x, and S(y, cluster) for every y that has a row of densities; else 0."""
+    for other in range(len(shared)):
+        shared[cluster, other] = shared[other, cluster] = 0
     for segment in range(len(owners)):
         first, last = spans[segment, 0], spans[segment, 1]
-        if owners[segment] == cluster:
-            for place in range(len(others)):
-                totals[place] += _sum_log1p(densities[others[place], first:last], inverse_own[first:last])
-        elif places[owners[segment]] >= 0:
-            gain = _sum_log1p(densities[cluster, first:last], inverse_own[first:last])
-            totals[places[owners[segment]]] += gain
-    return totals
+        inverse = inverse_own[first:last]
+        if owners[segment] != cluster:
+            shared[cluster, owners[segment]] += _sum_log1p(rows[places[cluster], first:last], inverse)
+            continue
+        for other in range(len(places)):
+            if other != cluster and places[other] >= 0:
+                shared[other, cluster] += _sum_log1p(rows[places[other], first:last], inverse)
+
+
+@compiled
+def _sums_by_row(densities: Floats, inverse_own: Floats) -> Floats:
+    sums = np.empty(len(densities))
+    for row in range(len(densities)):
+        sums[row] = _sum_log1p(densities[row], inverse_own)
+    return sums
 
 
 @compiled

@@ -9,9 +9,9 @@ from scipy.stats import multivariate_normal
 
 import sail
 from sail import gaussian, threads
-from sail.clustering.bounded import BoundedAgglomeration
 from sail.clustering.agglomeration import agglomerate
 from sail.clustering.bic import SingleGaussians
+from sail.clustering.bounded import BoundedAgglomeration
 from sail.clustering.igmm import IncrementalMixtures
 from sail.clustering.stopping import StopAtFirstAbove, UndoWhileAbove
 from sail.io.audio import AudioFile, read_samples
@@ -69,6 +69,24 @@ def test_igmm_is_equations_5_to_7(seed):
     tree, expected = agglomerate(IncrementalMixtures(frames, spans)), literal_merges(pieces, mixture_glr)
     np.testing.assert_array_equal(tree.merges, expected[:, :2])
     np.testing.assert_allclose(tree.scores, expected[:, 2] / expected[:, 3], atol=2e-4)  # eq. 7
+
+
+def test_densities_computed_when_needed_give_the_same_tree():
+    _, frames, spans, _ = random_segments(5, count=200, voices=5)
+    whole, lean = (agglomerate(IncrementalMixtures(frames, spans, megabytes)) for megabytes in (np.inf, 0))
+    np.testing.assert_array_equal(lean.merges, whole.merges)
+    np.testing.assert_allclose(lean.scores, whole.scores, atol=1e-6)
+
+
+@pytest.mark.parametrize("megabytes", [np.inf, 0])
+def test_long_segments_and_merges_that_are_given_follow_equation_5(megabytes):
+    pieces, frames, spans, _ = random_segments(6, count=30)
+    pieces, spans = [np.concatenate(pieces[:20]), *pieces[20:]], np.vstack([[0, spans[19, 1]], spans[20:]])
+    clusters = IncrementalMixtures(frames, spans, megabytes)
+    for kept, absorbed in ((0, 5), (1, 2), (3, 4), (1, 3)):
+        clusters.merge(kept, absorbed, 0.0)
+    expected = [mixture_glr([pieces[0], pieces[5]], other) for other in (pieces[1:5], pieces[6:7])]
+    np.testing.assert_allclose(clusters.distances(0, np.array([1, 6])), expected, rtol=1e-3)
 
 
 @pytest.mark.parametrize("seed", range(3))
