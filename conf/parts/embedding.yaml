@@ -1,7 +1,18 @@
 # Embedders. A frame is 10 ms.
 sail.embedding.densities.DensityEmbedder:
   fitted_frames: 6000
+  fitter: { _target_: sail.mixture.MixtureFitter }
+  projection: { _target_: sail.mixture.Pca }
+
+sail.mixture.MixtureFitter:
   iterations: 6 # of EM
+  min_component_frames: 20
+
+sail.mixture.Pca: # scikit-learn's defaults
+  iterations: 7
+  iterations_for_many: 4 # where the wanted dimensions are
+  many_share: 0.1 # at least this share of all
+  extra_dimensions: 10 # found with the wanted ones, which makes those more exact
 
 sail.embedding.supervectors.SupervectorEmbedder:
   ubm: { _target_: sail.embedding.ubm.Ubm }

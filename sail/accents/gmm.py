@@ -1,7 +1,6 @@
 """Two readings of the GMM-KL paper's "GMM" classifier (section 6)."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,14 +9,26 @@ from sail.accents.linear import best_discriminant
 from sail.arrays import Floats, Ints
 from sail.errors import SailError
 from sail.features.mfcc import with_deltas
-from sail.mixture import Mixture, fit_mixture, principal_axes
+from sail.mixture import Mixture, MixtureFitter, Pca
+from sail.settings import Count, configured
 
-_FITTED_FRAMES = 20000
-_EM_ITERATIONS = 8
 _MAX_COMPONENTS = 256
 
 
-@dataclass(frozen=True)
+@configured
+class EvenFitter:
+    """Fits a mixture to about the same number of frames from each recording, however long it is."""
+
+    fitted_frames: Count
+    fitter: MixtureFitter
+
+    def __call__(self, recordings: Iterable[Floats], count: int, components: int) -> Mixture:
+        share = max(1, self.fitted_frames // count)
+        sample = np.concatenate([_at_most(frames, share) for frames in recordings])
+        return self.fitter(_at_most(sample, self.fitted_frames), components)
+
+
+@configured
 class DensityClassifier:
     """The method of section 5: one GMM, each recording as a vector of its densities, and PCA.
 
@@ -30,6 +41,9 @@ class DensityClassifier:
     coefficients: list[int]
     pca_dimensions: int
     penalties: list[float]
+    delta_frames: Count
+    fitter: EvenFitter
+    projection: Pca
 
     def __post_init__(self) -> None:
         check_counts(
@@ -49,7 +63,7 @@ class DensityClassifier:
     def _fit(self, utterances: Sequence[Utterance], labels: Ints, speakers: Ints, count: int) -> Model:
         mixture = self.mixture(utterances, count)
         vectors = self.vectors(mixture, utterances)
-        centre, axes = principal_axes(vectors, self.pca_dimensions)
+        centre, axes = self.projection(vectors, self.pca_dimensions)
         best = best_discriminant((vectors - centre) @ axes, labels, speakers, self.penalties)
         slopes = axes @ best.slopes
         tuned = {"coefficients": count, "penalty": best.penalty, "error": best.error}
@@ -62,25 +76,31 @@ class DensityClassifier:
 
     def mixture(self, utterances: Sequence[Utterance], count: int) -> Mixture:
         """Of the first `count` coefficients and their deltas."""
-        return _fit_evenly((_moving(each, count) for each in utterances), len(utterances), self.components)
+        return self.fitter(
+            (self._moving(each, count) for each in utterances), len(utterances), self.components
+        )
 
     def vectors(self, mixture: Mixture, utterances: Sequence[Utterance]) -> Floats:
         """Where a recording puts each component, in standard deviations, and how often it uses it."""
         rows = []
         for utterance in utterances:
-            frames = _moving(utterance, mixture.means.shape[1] // 2)
-            posteriors = mixture.expect(frames)[0]
-            shifts = mixture.adapted_means(frames, posteriors, self.relevance) - mixture.means
+            frames = self._moving(utterance, mixture.means.shape[1] // 2)
+            (counts,), (sums,) = mixture.statistics(frames, np.array([[0, len(frames)]]))
+            shifts = mixture.adapted_means(counts, sums, self.relevance) - mixture.means
             shifts /= np.sqrt(mixture.variances * shifts.size)  # so that neither half swamps the other
-            rows.append(np.concatenate([shifts.ravel(), np.sqrt(posteriors.mean(axis=0))], dtype=np.float32))
+            rows.append(np.concatenate([shifts.ravel(), np.sqrt(counts / len(frames))], dtype=np.float32))
         return np.array(rows)
 
+    def _moving(self, utterance: Utterance, count: int) -> Floats:
+        return with_deltas(utterance.frames[:, :count], 1, self.delta_frames)[utterance.speech]
 
-@dataclass(frozen=True)
+
+@configured
 class LikelihoodClassifier:
     """The textbook reading: a GMM for each accent, and the highest mean log-likelihood wins."""
 
     components: int
+    fitter: EvenFitter
 
     def __post_init__(self) -> None:
         check_counts(components=(self.components, _MAX_COMPONENTS))
@@ -89,7 +109,7 @@ class LikelihoodClassifier:
         model: Model = {}
         for label in range(labels.max() + 1):
             own = np.flatnonzero(labels == label).tolist()
-            mixture = _fit_evenly((utterances[index].spoken for index in own), len(own), self.components)
+            mixture = self.fitter((utterances[index].spoken for index in own), len(own), self.components)
             model |= {f"{name}{label}": array for name, array in vars(mixture).items()}
         return model
 
@@ -101,12 +121,5 @@ class LikelihoodClassifier:
         return np.array([[each.expect(one.spoken)[1].mean() for each in mixtures] for one in utterances])
 
 
-def _moving(utterance: Utterance, count: int) -> Floats:
-    return with_deltas(utterance.frames[:, :count], 1)[utterance.speech]
-
-
-def _fit_evenly(recordings: Iterable[Floats], count: int, components: int) -> Mixture:
-    """Each recording gives about the same number of frames, however long it is."""
-    share = max(1, _FITTED_FRAMES // count)
-    sample = [frames[:: -(-len(frames) // share)].copy() for frames in recordings]
-    return fit_mixture(np.concatenate(sample), components, _EM_ITERATIONS, _FITTED_FRAMES)
+def _at_most(frames: Floats, count: int) -> Floats:
+    return frames[:: -(-len(frames) // count)].copy()

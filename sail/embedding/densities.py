@@ -14,12 +14,12 @@ from sail.arrays import Floats, Ints
 from sail.embedding.embeddings import Embeddings
 from sail.errors import SailError
 from sail.features.frames import FRAME_RATE, Features
-from sail.mixture import Mixture, fit_mixture, principal_axes
+from sail.mixture import Mixture, MixtureFitter, Pca
 from sail.segmentation.segments import Segments
 from sail.settings import Count, Positive, configured
 
 _BATCH = 200  # segments whose frames are in memory at once
-_MAX_COMPONENTS = 128  # of all mixtures together
+_MAX_COMPONENTS = 128  # of all mixtures together: a limit on the settings, for memory's sake
 
 
 @configured
@@ -30,7 +30,8 @@ class DensityEmbedder:
     pca: bool
     pca_dimensions: Count
     fitted_frames: Count
-    iterations: Count
+    fitter: MixtureFitter
+    projection: Pca
 
     def __post_init__(self) -> None:
         if self.components * self.mixtures > _MAX_COMPONENTS:
@@ -45,12 +46,10 @@ class DensityEmbedder:
         times = times[features.audible[times]]
         if len(times) < 2 or len(segments) < 2:  # nothing to compare, as in digital silence
             return np.zeros((len(segments), 1))
-        # EM's result hangs on its start. Vectors side by side average the divergence over several starts.
+        # EM's result depends on its start. Vectors side by side average the divergence over several starts.
         step = -(-len(times) // self.fitted_frames)
         samples = [features.frames[times[n * step // self.mixtures :: step]] for n in range(self.mixtures)]
-        fitted = [
-            fit_mixture(each, self.components, self.iterations, seed=n) for n, each in enumerate(samples)
-        ]
+        fitted = [self.fitter(each, self.components, seed=n) for n, each in enumerate(samples)]
 
         def vectors_of(chosen: Ints) -> Floats:
             frames, spans = segments.frames_of(features, chosen)
@@ -61,18 +60,14 @@ class DensityEmbedder:
         vectors: Floats = np.concatenate(list(threads.ordered_map(vectors_of, batches)))
         if not self.pca:
             return vectors
-        centre, axes = principal_axes(vectors, self.pca_dimensions)
+        centre, axes = self.projection(vectors, self.pca_dimensions)
         return np.asarray((vectors - centre) @ axes)
 
 
 def density_vectors(mixture: Mixture, frames: Floats, spans: Ints, relevance: float) -> Floats:
     """For each span of frames, how far it moves the mixture, scaled as in the bound on eq. 3."""
     scale = np.sqrt(mixture.weights[:, None] / mixture.variances)
-    posteriors = mixture.expect(frames)[0]
-    vectors = np.empty((len(spans), mixture.means.size + len(mixture.weights)), np.float32)
-    for vector, (first, last) in zip(vectors, spans.tolist(), strict=True):
-        own = mixture.adapted(frames[first:last], posteriors[first:last], relevance)
-        vector[:] = np.append(
-            (own.means - mixture.means) * scale, 2 * (own.weights**0.5 - mixture.weights**0.5)
-        )
-    return vectors
+    counts, sums = mixture.statistics(frames, spans)
+    means = (mixture.adapted_means(counts, sums, relevance) - mixture.means) * scale
+    weights = 2 * (mixture.adapted_weights(counts, relevance) ** 0.5 - mixture.weights**0.5)
+    return np.hstack([means.reshape(len(spans), -1), weights], dtype=np.float32)

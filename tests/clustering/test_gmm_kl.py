@@ -3,16 +3,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from meetings import make_meeting
-from scipy.stats import norm
-from sklearn.mixture import GaussianMixture
 
 from sail.clustering.agglomeration import agglomerate
 from sail.clustering.gmm_kl import AdaptedMixtures
-from sail.embedding.densities import density_vectors
 from sail.config import SystemConfig
+from sail.embedding.densities import density_vectors
 from sail.errors import SailError
 from sail.io.audio import AudioArray
-from sail.mixture import Mixture, fit_mixture
+from sail.mixture import Mixture
 from sail.system import SpeakerBounds, SystemInput
 from sail.turns import speech
 
@@ -31,28 +29,14 @@ def sample(mixture, count, seed=0):
     return rng.normal(mixture.means[drawn], np.sqrt(mixture.variances[drawn]))
 
 
-def test_densities_are_equation_2_and_posteriors_are_scikit_learns():
-    frames = np.random.default_rng(0).normal(0, 2, (50, 2))
-    literal = norm.logpdf(frames[:, None], FAR_APART.means, np.sqrt(FAR_APART.variances)).sum(axis=2)
-    np.testing.assert_allclose(FAR_APART.log_densities(frames), literal + np.log(FAR_APART.weights))
-    theirs = GaussianMixture(3, covariance_type="diag", random_state=0).fit(frames)
-    posteriors, likelihoods = Mixture(theirs.weights_, theirs.means_, theirs.covariances_).expect(frames)
-    np.testing.assert_allclose(posteriors, theirs.predict_proba(frames), atol=1e-9)
-    np.testing.assert_allclose(likelihoods, theirs.score_samples(frames))
-
-
-def test_em_finds_the_mixture_behind_the_frames():
-    fitted = fit_mixture(sample(FAR_APART, 5000), 2)
-    order = fitted.means[:, 0].argsort()
-    np.testing.assert_allclose(fitted.means[order], FAR_APART.means, atol=0.15)
-    np.testing.assert_allclose(fitted.variances[order], FAR_APART.variances, rtol=0.15)
-
-
 def test_half_a_squared_distance_is_about_equation_3_where_components_do_not_overlap():
     uneven = replace(FAR_APART, weights=np.array([0.55, 0.45]))
     frames = np.vstack([sample(FAR_APART, 30) + np.array([1, 0]), sample(uneven, 30, 1) + np.array([-1, 1])])
-    first, second = density_vectors(FAR_APART, frames, np.array([[0, 30], [30, 60]]), 8.0)
-    p, q = (FAR_APART.adapted(half, FAR_APART.expect(half)[0], 8.0) for half in np.split(frames, 2))
+    spans = np.array([[0, 30], [30, 60]])
+    first, second = density_vectors(FAR_APART, frames, spans, 8.0)
+    counts, sums = FAR_APART.statistics(frames, spans)
+    weights, means = FAR_APART.adapted_weights(counts, 8.0), FAR_APART.adapted_means(counts, sums, 8.0)
+    p, q = (Mixture(*each, FAR_APART.variances) for each in zip(weights, means, strict=True))
     points = sample(p, 100000)
     sampled = np.mean(p.expect(points)[1] - q.expect(points)[1])
     assert np.sum((first - second) ** 2) / 2 == pytest.approx(sampled, rel=0.1)

@@ -1,0 +1,12 @@
+# Accent classifiers. The files of conf/classifier/ have their main settings.
+sail.accents.gmm.DensityClassifier:
+  delta_frames: 2 # to each side
+  fitter: { _target_: sail.accents.gmm.EvenFitter }
+  projection: { _target_: sail.mixture.Pca }
+
+sail.accents.gmm.LikelihoodClassifier:
+  fitter: { _target_: sail.accents.gmm.EvenFitter }
+
+sail.accents.gmm.EvenFitter:
+  fitted_frames: 20000
+  fitter: { _target_: sail.mixture.MixtureFitter, iterations: 8 }
