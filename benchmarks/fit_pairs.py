@@ -35,6 +35,7 @@ from sail.pipeline import Cascade
 ROUNDS = 2  # the pairs that a model meets depend on its own merges
 MOST_CLUSTERS = 16  # levels with more give no examples
 MERGED_WEIGHT = 5  # of the pair that a level merges, which is what the stopping rule reads
+LONE_WEIGHT = 3  # of a recording of one person: to split somebody who is alone is the plainest of errors
 LAYERS = 4
 
 
@@ -93,7 +94,7 @@ def examples(clusterer: HeldOutClusterer, recordings: list[Embedded]) -> tuple[F
     """Each cluster and its nearest: their cues, whether they are two people, and the seconds at stake."""
     rows, model = [], clusterer.pairs
     for each in recordings:
-        pairs = Pairs(model, each.evidence.posteriors, each.segments, np.arange(len(each.segments)))
+        pairs = Pairs(model, each.evidence, each.segments, np.arange(len(each.segments)))
         for labels in clusterer(each.evidence, each.segments).levels[1:MOST_CLUSTERS]:
             cues, scores = pairs.cues(labels, model.weights), model.scores(pairs, labels)
             talk = np.eye(len(scores))[labels].T @ each.seconds
@@ -103,6 +104,7 @@ def examples(clusterer: HeldOutClusterer, recordings: list[Embedded]) -> tuple[F
                 weight = (
                     stake / np.sqrt(talk.sum() + 1) * (MERGED_WEIGHT if scores[a, b] == scores.min() else 1)
                 )
+                weight *= LONE_WEIGHT if talk.shape[1] == 1 else 1
                 rows.append([*(cue[a, b] for cue in cues.values()), differ, weight])
     table = np.array(rows)
     return table[:, :-2], table[:, -2], table[:, -1] / table[:, -1].mean()

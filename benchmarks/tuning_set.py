@@ -34,6 +34,9 @@ RECORDINGS = {"fit": 240, "check": 120}
 # Of each 40 recordings, how many last from so many to so many seconds.
 LENGTHS = {(10, 12): 3, (20, 130): 32, (180, 360): 4, (600, 1200): 1}
 PEOPLE = {1: 15, 2: 30, 3: 15, 4: 13, 5: 8, 6: 7, 7: 3, 8: 3, 10: 2, 12: 2, 15: 2}  # percent
+# After the conversations come talks of 25 to 80 s, in which each person speaks once or twice, as in the news.
+TALKS = {"fit": 200, "check": 70}
+PEOPLE_IN_TALKS = {1: 50, 2: 27, 3: 15, 4: 8}  # percent
 
 _OCTAVES = np.log2(np.maximum(SPECTRUM_HZ, 200) / 1000)
 _FADE = np.linspace(0, 1, 48, dtype=np.float32)  # 3 ms: a cut makes no click
@@ -133,6 +136,38 @@ def converse(
     return said
 
 
+def take_turns(
+    voices: list[SourceVoice], seconds: float, conditions: Conditions, rng: np.random.Generator
+) -> list[Phrase]:
+    """One long turn after another. In half of the talks, the first person comes back at the end."""
+    shares = 0.6 * rng.dirichlet(np.full(len(voices), 3)) + 0.4 / len(voices)
+    turns = [
+        [
+            replace(phrase, speaker=who)
+            for phrase in converse([voice], share * seconds, replace(conditions, overlap=0), rng)
+        ]
+        for who, (voice, share) in enumerate(zip(voices, shares, strict=True))
+    ]
+    if len(voices) > 1 and len(turns[0]) > 1 and rng.random() < 0.5:
+        half = len(turns[0]) // 2
+        turns = [turns[0][:half], *turns[1:], turns[0][half:]]
+    said: list[Phrase] = []
+    for number, turn in enumerate(turns):
+        end = said[-1].start + len(said[-1].samples) if said else 0
+        shift = end + int(rng.integers(10, 100)) * FRAME - turn[0].start
+        said += [
+            replace(phrase, start=phrase.start + shift, turn=100 * number + phrase.turn) for phrase in turn
+        ]
+    return said
+
+
+def as_somebody_else(voice: SourceVoice, rng: np.random.Generator) -> SourceVoice:
+    """Up to 12% faster and higher, or slower and lower: in effect a further voice to fit on."""
+    speed, flat = rng.uniform(0.88, 1.12), np.zeros_like(SPECTRUM_HZ)
+    samples = acoustics.altered(voice.samples[: 150 * SAMPLE_RATE], speed, SPECTRUM_HZ, flat)
+    return replace(voice, samples=samples, seconds=min(voice.seconds, 100) / speed)
+
+
 def with_interlude(said: list[Phrase], length: int, rng: np.random.Generator) -> tuple[list[Phrase], int]:
     """The phrases with a gap for music, at the start or in a pause, and the sample at which it begins."""
     ends = np.maximum.accumulate([phrase.start + len(phrase.samples) for phrase in said])
@@ -145,10 +180,14 @@ def at_microphone(
     said: list[Phrase],
     voices: list[SourceVoice],
     room: Room,
+    further: float,
     conditions: Conditions,
     rng: np.random.Generator,
 ) -> tuple[list[Phrase], list[Turn], Turn | None]:
-    """The phrases as the microphone hears them, their labels, and the time that somebody stands back."""
+    """The phrases as the microphone hears them, their labels, and the time that somebody stands back.
+
+    Their direct sound then falls `further` times as many decibels as their level.
+    """
     spectra = np.stack([voice.spectrum_db for voice in voices])
     equalisers = np.clip(conditions.equalised * (spectra.mean(axis=0) - spectra), -15, 12)
     levels = rng.uniform(-0.5, 0.5, len(voices)) * conditions.level_spread_db
@@ -165,7 +204,7 @@ def at_microphone(
         gains_db = equalisers[who] + 0.4 * conditions.variation * tilt * _OCTAVES
         dry = acoustics.altered(phrase.samples, 1 + conditions.variation * speed / 100, SPECTRUM_HZ, gains_db)
         dry *= float(np.linalg.norm(phrase.samples) / np.linalg.norm(dry))
-        further_db = distances[who] + conditions.moves_db * distance + back * back_db
+        further_db = distances[who] + conditions.moves_db * distance + back * back_db * further
         moves = turn_rng if conditions.moves_db else np.random.default_rng([seed, 2, who])
         wet = acoustics.in_room(dry, room.response(who + back * len(voices), seed, further_db, moves))
         gain = amplitude(levels[who] + conditions.moves_db * level - back * back_db)
@@ -209,22 +248,40 @@ def transmitted(
 
 
 def build(
-    path: Path, pool: list[SourceVoice], seconds: float, office: MeasuredRoom, rng: np.random.Generator
+    path: Path,
+    pool: list[SourceVoice],
+    seconds: float,
+    is_talk: bool,
+    office: MeasuredRoom,
+    rng: np.random.Generator,
 ) -> dict[str, object]:
     """Write one recording with its labels, and give its row of recordings.csv."""
-    people = int(rng.choice(list(PEOPLE), p=np.array(list(PEOPLE.values())) / 100))
+    chances = PEOPLE_IN_TALKS if is_talk else PEOPLE
+    people = int(rng.choice(list(chances), p=np.array(list(chances.values())) / 100))
     if seconds >= 600:
         people = max(people, int(rng.integers(4, 11)))  # fewer have too little speech
     elif people > 6:
         seconds = max(seconds, 8 * people)
     people = min(people, int(seconds / 3))
     conditions, voices = Conditions.draw(people, seconds, rng), cast(pool, people, seconds, rng)
-    said = converse(voices, seconds, conditions, rng)
+    if is_talk:
+        voices = [as_somebody_else(voice, rng) for voice in voices]
+        if rng.random() < 0.6:  # close to a good microphone, where a step back changes most
+            conditions = replace(
+                conditions,
+                room="near",
+                rt60=round(rng.uniform(0.2, 0.5), 2),
+                direct_db=round(rng.uniform(12, 25), 1),
+                equalised=0,
+                snr_db=max(conditions.snr_db, 30),
+            )
+    said = (take_turns if is_talk else converse)(voices, seconds, conditions, rng)
     interlude = round(rng.uniform(4, 15) * FRAMES_PER_SECOND) * FRAME
     if conditions.music == "between":
         said, at = with_interlude(said, interlude, rng)
     room = office if conditions.room == "measured" else SimulatedRoom(conditions.rt60, conditions.direct_db)
-    heard, turns, away = at_microphone(said, voices, room, conditions, rng)
+    further = rng.uniform(1, 2.5) if is_talk else 1
+    heard, turns, away = at_microphone(said, voices, room, further, conditions, rng)
 
     seconds = round(max(turn.end for turn in turns) + rng.uniform(0.1, 1), 2)
     added = np.zeros(round(seconds * SAMPLE_RATE), np.float32)
@@ -263,11 +320,14 @@ def main() -> None:
     with threads.using(1):
         halves, office = read_halves(options.data), MeasuredRoom.read(options.data / "rooms")
         for side, (half, count) in enumerate(RECORDINGS.items()):
-            for number in range(count):
+            for number in range(count + TALKS[half]):
                 rng = np.random.default_rng([SEED, side, number])
-                shortest, longest = lengths[7 * number % len(lengths)]  # 7 spreads the long ones
+                # 7 spreads the long ones.
+                shortest, longest = lengths[7 * number % len(lengths)] if number < count else (25, 80)
                 path = options.out / half / f"{half}{number:03}.wav"
-                rows.append(build(path, halves[half], rng.uniform(shortest, longest), office, rng))
+                rows.append(
+                    build(path, halves[half], rng.uniform(shortest, longest), number >= count, office, rng)
+                )
     with (options.out / "recordings.csv").open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, list(rows[0]))
         writer.writeheader()

@@ -31,9 +31,11 @@ from sail.spatial.positions import Positions
 from sail.spatial.screening import Channels, ChosenChannels
 from sail.spatial.seating import Seating, Seats
 from sail.system import SpeakerBounds, SystemInput
-from sail.turns import Turn, cropped, fitted_to_speech
+from sail.turns import Turn, by_speaker, cropped, fitted_to_speech
 
 log = logging.getLogger(__name__)
+
+_BRIEF_SECONDS = 3  # of a speaker who gets a warning; about one subsegment
 
 
 class Step(NamedTuple):
@@ -242,6 +244,12 @@ class Analysis:
     def duration(self) -> float:
         return float(self.values["features"].duration)
 
+    @property
+    def log_odds(self) -> Floats:
+        """For each merge, that it joins two people. Empty if the clusterer has no model of that."""
+        pairs = getattr(self.cascade.clusterer, "pairs", None)
+        return np.asarray(pairs.log_odds(self.values["hierarchy"].scores) if pairs else [], np.float64)
+
     def cut(self, bounds: SpeakerBounds) -> list[Turn]:
         count = bounds.pick(self.cascade.stop, self.values["hierarchy"].scores)
         turns: list[Turn] = self._value("turns", {**self.values, "count": count})
@@ -252,7 +260,7 @@ class Analysis:
         """For each turn, the probability that it has the right speaker."""
         from sail.resegmentation.confidence import TurnConfidence  # late: a finished recipe loads no numba
 
-        return shipped(TurnConfidence)(self.values["working_features"], turns)
+        return shipped(TurnConfidence)(self.values["working_features"], turns, self.log_odds)
 
     def speaker_embeddings(self, turns: Sequence[Turn]) -> dict[str, Floats]:
         return speaker_embeddings(self.values["working_features"], self.values["embeddings"], turns)
@@ -283,8 +291,12 @@ class KeepSegments:
 
 
 def warn_if_too_few(turns: list[Turn], bounds: SpeakerBounds, name: str) -> None:
-    found = len({turn.speaker for turn in turns})
-    if found < bounds.minimum > 1:
+    """Say so if the speech does not hold the speakers that were asked for, or hardly does."""
+    talk = {who: intervals.total(times) for who, times in by_speaker(turns).items()}
+    asked = f"{name}: {bounds.minimum} speakers were asked for"
+    if len(talk) < bounds.minimum > 1:
+        log.warning(f"{asked}, but its speech only splits into {len(talk)}")
+    elif len(talk) == bounds.minimum > 1 and (brief := [who for who in talk if talk[who] < _BRIEF_SECONDS]):
         log.warning(
-            f"{name}: {bounds.minimum} speakers were asked for, but its speech only splits into {found}"
+            f"{asked}; with under {_BRIEF_SECONDS} s of speech, these are a guess: {', '.join(brief)}"
         )

@@ -45,7 +45,7 @@ def test_every_number_reaches_the_parts(name):
     numbers = {key: value for key, value in config.settings.items() if type(value) in (int, float)}
     assert any(key.count(".") > 2 for key in numbers)
     for key, value in numbers.items():
-        assert config.updated({key: value + 1}).parts() != config.parts(), key
+        assert config.updated({key: value * 2 or 1}).parts() != config.parts(), key
     assert config == SystemConfig.load(name)
 
 

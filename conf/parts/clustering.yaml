@@ -23,17 +23,18 @@ sail.clustering.held_out.NearestMean:
   prior_frames: 30.0
 
 sail.clustering.pairs.PairModel:
-  max_seconds: 60.0 # more speech makes no surer, so that one threshold serves all lengths
+  prior_seconds: 5.0
   d_prime_offset: 0.5 # so that no one stream can make two people the same
   spread_prior_segments: 4.0
   cosine_offset: 0.02
   transition_prior: 6.0
-  time_prior_seconds: 10.0
+  max_level_gap_db: 8.0
+  fall_frames: 4
+  prior_changes: 4.0
   constraints: { _target_: sail.clustering.constraints.Constraints }
 
 sail.clustering.seeding.Seeding:
   dimensions: 32
-  iterations: 6
   groups: 40
   groups_per_section: 12 # more, for each further section
   min_groups: 4 # unless that would be under two segments each

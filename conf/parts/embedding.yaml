@@ -21,6 +21,11 @@ sail.embedding.supervectors.SupervectorEmbedder:
   states_weight: 0.25 # of the network's states beside the UBM statistics
   duplicates: { _target_: sail.embedding.duplicates.DuplicateDetector }
 
+sail.embedding.cells.CellEmbedder:
+  supervectors: { _target_: sail.embedding.supervectors.SupervectorEmbedder }
+  cell_frames: 8 # the grid that changes of speaker fall on
+  dimensions: 64
+
 sail.embedding.ubm.Ubm:
   mixture: { _target_: sail.mixture.MixtureGrower }
   fitted_frames: 20000
@@ -64,4 +69,4 @@ sail.embedding.selection.StratifiedSample:
 
 sail.embedding.gaussians.SpeakerGaussians:
   num_ceps: 24 # finer ones follow the pitch, and need more speech than a quiet speaker gives
-  prior_frames: 3000.0
+  prior_frames: 1000.0

@@ -3,10 +3,10 @@ sail.resegmentation.tracking.TrackSpeakers:
   switch_in_speech: 0.002 # the probability, in a block, that a chain draws its speaker anew
   switch_in_pause: 0.15
   max_penalty: 5.0 # nats below the best speaker: one odd frame cannot rule a speaker out
-  states_weight: 0.05 # neighbouring blocks have nearly the same states
+  states_weight: 0.02 # neighbouring blocks have nearly the same states
   label_weight: 0.7 # nats a block, for the speaker that the clustering gave a subsegment
   nearby_frames: 3000 # who has talked within this is likely to talk again
-  min_prior: 0.02
+  min_prior: 0.005
   prior_frames: 300.0 # of a speaker's model that come from the rest of a long recording
   passes: 2
   counter: { _target_: sail.activity.overlap.SpeakerCounter }
@@ -14,14 +14,14 @@ sail.resegmentation.tracking.TrackSpeakers:
   sections: { _target_: sail.sections.Sections }
 
 sail.resegmentation.viterbi.Resegmenter:
-  cell_frames: 8 # the grid that changes fall on
   pause_frames: 40 # across a pause of this length or more,
   pause_discount: 0.6 # a change costs this much less
   margin_frames: 10 # by which a turn reaches into the pause at a change
   nearby_segments: 400
   prior_frames: 500.0 # of a speaker's model that come from the whole recording
-  embedder: { _target_: sail.embedding.supervectors.SupervectorEmbedder }
 
 sail.resegmentation.confidence.TurnConfidence:
-  temperature: 20.0
+  # Fitted by benchmarks/fit_confidence.py.
+  intercept: 0.0
+  weights: { margin: 2.0, duration: 0.5, overlap: -1.0, distinct: 1.0, whole: 0.5 }
   gaussians: { _target_: sail.embedding.gaussians.SpeakerGaussians }

@@ -27,21 +27,22 @@ parts:
   clusterer:
     _target_: sail.clustering.held_out.HeldOutClusterer
     pairs:
-      even_score: 2.0
-      slope: 5.0
+      even_score: 2.25
+      slope: 7.0
       # Fitted by benchmarks/fit_pairs.py.
-      intercept: 0.48
+      intercept: 6.61
       weights:
-        d_prime_spectrum: 1.19
-        d_prime_deltas: 1.32
-        d_prime_pitch: 0.57
-        d_prime_states: 2.15
-        scarcity: -0.82
-        duration: -0.83
-        transitions: -8.63
-        time_apart: -9.97
-        cannot_link: 2.41
-        must_link: -1.85
+        d_prime_spectrum: 3.38
+        d_prime_deltas: 5.05
+        d_prime_pitch: 1.54
+        d_prime_states: 5.6
+        reliability: -13.59
+        transitions: -10.25
+        must_link: -4.17
+        modulation_gap: -7.4
+        few_changes: -6.39
+        few_changes*level_gap: -9.43
+        few_changes*transitions: 12.29
   stop:
     _target_: sail.clustering.stopping.StopAtFirstAbove
     threshold: ${separation}

@@ -34,17 +34,20 @@ parts:
     fit: { _target_: sail.clustering.held_out.NearestDirection }
     seeding: { groups: 64, group_size: 1 }
     pairs:
-      even_score: 0.18
+      even_score: 0.172
       slope: 10.0
       # Fitted by benchmarks/fit_pairs.py.
-      intercept: 11.58
+      intercept: 13.71
       weights:
-        cosine_distance: 10.71
-        scarcity: -3.38
-        duration: -0.78
-        transitions: -11.07
-        time_apart: -4.3
-        cannot_link: 2.48
+        cosine_distance: 12.35
+        reliability: 9.68
+        log_reliability: 2.29
+        transitions: -13.9
+        few_changes*level_gap: -4.82
+        cannot_link: 2.41
+        few_changes: -1.19
+        few_changes*transitions: 3.78
+        modulation_gap: -9.91
   stop:
     _target_: sail.clustering.stopping.StopAtFirstAbove
     threshold: ${distance}

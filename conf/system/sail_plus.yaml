@@ -15,22 +15,24 @@ parts:
     _target_: sail.segmentation.phrases.PhraseSubsegments
     piece_seconds: ${piece_seconds}
   embedder:
-    _target_: sail.embedding.supervectors.SupervectorEmbedder
+    _target_: sail.embedding.cells.CellEmbedder
   clusterer:
     _target_: sail.clustering.held_out.HeldOutClusterer
     pairs:
-      even_score: 2.3
-      slope: 4.0
+      even_score: 2.49
+      slope: 5.0
       # Fitted by benchmarks/fit_pairs.py.
-      intercept: 2.49
+      intercept: 1.9
       weights:
-        d_prime_spectrum: 1.23
-        d_prime_deltas: 1.8
-        d_prime_pitch: 1.18
-        scarcity: -0.88
-        duration: -0.93
-        transitions: -8.95
-        time_apart: -6.46
+        d_prime_spectrum: 2.95
+        d_prime_deltas: 4.5
+        d_prime_pitch: 2.74
+        reliability: -5.61
+        transitions: -8.78
+        few_changes*level_gap: -5.12
+        few_changes: -1.63
+        few_changes*transitions: 6.77
+        modulation_gap: -5.06
   stop:
     _target_: sail.clustering.stopping.StopAtFirstAbove
     threshold: ${separation}

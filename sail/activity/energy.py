@@ -11,11 +11,9 @@ from sail.activity.posteriors import Posteriors
 from sail.arrays import Bools, Floats
 from sail.features.frames import FRAME_RATE, Features
 from sail.features.smoothing import lower_envelope, moving_average, moving_count
-from sail.features.voice import VoiceFeatures
+from sail.features.voice import DECIBELS, VoiceFeatures, levels
 from sail.intervals import Intervals
 from sail.settings import Count, NonNegative, Share, Whole, Within, configured
-
-_DECIBELS = 10 / np.log(10)  # in one unit of log energy
 
 
 @configured
@@ -29,13 +27,13 @@ class NoiseFloor:
     def snr_db(self, features: Features) -> Floats:
         """How far each frame is above the floor of its time; 0 in digital silence, which sets no floor."""
         audible, step = features.audible, self.step_frames
-        level = (features.level if isinstance(features, VoiceFeatures) else features.log_energy)[audible]
+        level = levels(features)[audible]
         snr = np.zeros(len(features), np.float32)
         if len(level):
             steps = moving_average(level, step)[step // 2 :: step]
             floor = lower_envelope(steps, self.window_steps) if len(steps) else level
             above = level - floor[np.minimum(np.arange(len(level)) // step, len(floor) - 1)]
-            snr[audible] = _DECIBELS * moving_average(above, self.smoothing_frames)
+            snr[audible] = DECIBELS * moving_average(above, self.smoothing_frames)
         return snr
 
 

@@ -58,7 +58,7 @@ class HeldOutClusterer:
         sample, stand_ins = np.unique(
             self.seeding.representatives(distinct.vectors, groups), return_inverse=True
         )
-        pairs = Pairs(self.pairs, evidence.posteriors, distinct, sample)
+        pairs = Pairs(self.pairs, evidence, distinct, sample)
         sizes = (distinct.seconds[sample] * FRAME_RATE).astype(np.float32)
         settled = partial(self._settled, distinct.vectors[sample], sizes)
         levels, scores = [settled(groups[sample])], []
@@ -71,9 +71,7 @@ class HeldOutClusterer:
 
     def scorer(self, evidence: Evidence, segments: Embeddings) -> Callable[[Ints], Floats]:
         """From a label for each segment to the (clusters, clusters) table of merge scores."""
-        return partial(
-            self.pairs.scores, Pairs(self.pairs, evidence.posteriors, segments, np.arange(len(segments)))
-        )
+        return partial(self.pairs.scores, Pairs(self.pairs, evidence, segments, np.arange(len(segments))))
 
     def _settled(self, vectors: Floats, sizes: Floats, labels: Ints) -> Ints:
         """The labels, from 0, after segments have moved to their best fit. No cluster is left empty."""

@@ -2,32 +2,38 @@
 
     ln odds(two people) = intercept + Σ weight · cue,    score = even_score · exp(ln odds / slope).
 
-The score is on the scale of the distances among the cues. benchmarks/fit_pairs.py fits the weights. For clusters
-a and b with S seconds of speech each, at most `max_seconds`, the cues are:
+The score is on the scale of the distances among the cues. benchmarks/fit_pairs.py fits the weights. For two
+clusters a and b, with Sa and Sb seconds of speech, the cues are:
 
-    d_prime_<stream>  ln(d′ + d_prime_offset) in one stream of the embeddings; see `LeaveOneOut.d_primes`
-    cosine_distance   ln(1 − cos(μa, μb) + cosine_offset), for the clusters' means
-    scarcity          ln(1 / Sa + 1 / Sb)
-    duration          ln(Sa + Sb)
+    reliability       r = 1 / (1 + prior_seconds · (1 / Sa + 1 / Sb)). It levels off at 1, so that one threshold
+                      serves all lengths.
+    log_reliability   ln r
+    d_prime_<stream>  r · ln(d′ + d_prime_offset) in one stream of the embeddings; see `LeaveOneOut.d_primes`
+    cosine_distance   ln(1 − cos(μa, μb) + cosine_offset), for the clusters' mean vectors
     transitions       see `transition_ratio`
-    time_apart        min(1, (ta − tb)² / 3 (σa + σb)²) / (1 + time_prior_seconds · (1 / Sa + 1 / Sb)), for the
-                      mean t and the deviation σ of their times. It nears 1 if one ends before the other begins,
-                      as when somebody moves away from the microphone.
+    level_gap         r · min(1, |La − Lb| / max_level_gap_db), for their levels L
+    modulation_gap    r · |ln Ma − ln Mb|, for the RMS fall M of the level within `fall_frames`, which
+                      reverberation lowers
+    few_changes       1 / (1 + (C / prior_changes)²), for the number C of times that the turn passes from one
+                      to the other. A lone voice that changes slowly, or steps back, is split in few places.
     cannot_link, must_link   see `Constraints`
+
+A name such as `few_changes*level_gap` is the product of two cues.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
 import numpy as np
 
-from sail.activity.posteriors import Posteriors
+from sail.activity.evidence import Evidence
 from sail.arrays import Floats, Ints
 from sail.clustering.constraints import Constraints, LocalSpeakers
-from sail.clustering.separation import LeaveOneOut, transition_ratio
+from sail.clustering.separation import LeaveOneOut, transition_ratio, turn_changes
 from sail.embedding.embeddings import Embeddings, unit
 from sail.errors import SailError
 from sail.features.frames import FRAME_RATE
-from sail.settings import NonNegative, Positive, configured
+from sail.features.voice import DECIBELS, levels
+from sail.settings import Count, Positive, configured
 
 
 @configured
@@ -36,12 +42,14 @@ class PairModel:
     weights: dict[str, float]
     even_score: Positive
     slope: Positive
-    max_seconds: Positive
+    prior_seconds: Positive
     d_prime_offset: Positive
     spread_prior_segments: Positive
     cosine_offset: Positive
     transition_prior: Positive
-    time_prior_seconds: NonNegative
+    max_level_gap_db: Positive
+    fall_frames: Count
+    prior_changes: Positive
     constraints: Constraints
 
     def scores(self, pairs: "Pairs", labels: Ints) -> Floats:
@@ -54,7 +62,7 @@ class PairModel:
 
     def log_odds(self, scores: Floats) -> Floats:
         """Of two people, from scores."""
-        return np.asarray(self.slope * np.log(scores / self.even_score))
+        return np.asarray(self.slope * np.log(np.maximum(scores / self.even_score, 1e-9)))
 
 
 class Pairs:
@@ -63,36 +71,41 @@ class Pairs:
     Vectors are read from a `sample` of the segments only, which bounds the time for a long recording.
     """
 
-    def __init__(self, model: PairModel, posteriors: Posteriors, segments: Embeddings, sample: Ints) -> None:
+    def __init__(self, model: PairModel, evidence: Evidence, segments: Embeddings, sample: Ints) -> None:
         self._model, self._sample = model, sample
-        self._seconds, self._times = segments.seconds, segments.starts / FRAME_RATE
+        self._seconds = segments.seconds
         self._frames = (segments.seconds[sample] * FRAME_RATE).astype(np.float32)
+        (frames, owners), level = segments.frames(), levels(evidence.features).astype(np.float64)
+        self._levels = DECIBELS * np.log(np.bincount(owners, np.exp(level[frames])) / segments.sizes)
+        falls = level[np.maximum(frames - model.fall_frames, 0)] - level[frames]
+        self._modulations = np.log(np.bincount(owners, np.maximum(falls, 0) ** 2) / segments.sizes + 1e-3) / 2
         self._vectors = segments.vectors[sample]
         self._streams = {f"d_prime_{name}": each[sample] for name, each in segments.streams().items()}
-        self._neighbours, self._local = segments.neighbours(), LocalSpeakers(posteriors, segments)
+        self._neighbours, self._local = segments.neighbours(), LocalSpeakers(evidence.posteriors, segments)
 
-    def cues(self, labels: Ints, names: Iterable[str]) -> dict[str, Floats]:
+    def cues(self, labels: Ints, names: Collection[str]) -> dict[str, Floats]:
         """A (clusters, clusters) table for each cue. Every cluster must have a segment in the sample."""
         model, totals = self._model, np.bincount(labels, self._seconds)
-        seconds = np.minimum(totals, model.max_seconds)
-        scarcity = np.add.outer(1 / seconds, 1 / seconds)
-        times = np.bincount(labels, self._seconds * self._times) / totals
-        spreads = np.sqrt(np.bincount(labels, self._seconds * (self._times - times[labels]) ** 2) / totals)
-        apart = np.subtract.outer(times, times) ** 2 / (3 * np.add.outer(spreads, spreads) ** 2 + 1)
-        cannot_link, must_link = model.constraints(self._local.seconds(labels))
-        cues = {
-            "scarcity": np.log(scarcity),
-            "duration": np.log(np.add.outer(seconds, seconds)),
-            "transitions": transition_ratio(labels, self._neighbours, model.transition_prior),
-            "time_apart": np.minimum(apart, 1) / (1 + model.time_prior_seconds * scarcity),
-            "cannot_link": cannot_link,
-            "must_link": must_link,
-        }
-        return {
-            name: cues[name] if name in cues else self._distance(name, labels[self._sample]) for name in names
-        }
+        reliability = 1 / (1 + model.prior_seconds * np.add.outer(1 / totals, 1 / totals))
 
-    def _distance(self, name: str, labels: Ints) -> Floats:
+        def gaps(values: Floats) -> Floats:
+            means = np.bincount(labels, self._seconds * values) / totals
+            return np.asarray(np.abs(np.subtract.outer(means, means)))
+
+        cues = {
+            "reliability": reliability,
+            "log_reliability": np.log(reliability),
+            "transitions": transition_ratio(labels, self._neighbours, model.transition_prior),
+            "level_gap": reliability * np.minimum(gaps(self._levels) / model.max_level_gap_db, 1),
+            "modulation_gap": reliability * gaps(self._modulations),
+            "few_changes": 1 / (1 + (turn_changes(labels) / model.prior_changes) ** 2),
+        }
+        cues["cannot_link"], cues["must_link"] = model.constraints(self._local.seconds(labels))
+        for distance in {factor for name in names for factor in name.split("*")} - cues.keys():
+            cues[distance] = self._distance(distance, labels[self._sample], reliability)
+        return {name: np.prod([cues[factor] for factor in name.split("*")], axis=0) for name in names}
+
+    def _distance(self, name: str, labels: Ints, reliability: Floats) -> Floats:
         if name == "cosine_distance":
             means = unit(
                 (np.eye(labels.max() + 1, dtype=np.float32)[labels].T * self._frames) @ self._vectors
@@ -105,4 +118,4 @@ class Pairs:
         d_primes = LeaveOneOut(self._streams[name], self._frames, labels).d_primes(
             self._model.spread_prior_segments
         )
-        return np.asarray(np.log(d_primes + self._model.d_prime_offset))
+        return np.asarray(reliability * np.log(d_primes + self._model.d_prime_offset))

@@ -5,7 +5,7 @@ import numpy as np
 from sail import threads
 from sail.arrays import Floats, Ints
 from sail.clustering.hierarchy import MOST_SPEAKERS
-from sail.embedding.grouping import ward
+from sail.embedding.grouping import principal_axes, ward
 from sail.sections import Sections
 from sail.settings import Count, Whole, configured
 
@@ -13,7 +13,6 @@ from sail.settings import Count, Whole, configured
 @configured
 class Seeding:
     dimensions: Count
-    iterations: Count
     groups: Count
     groups_per_section: Whole
     min_groups: Count
@@ -35,7 +34,7 @@ class Seeding:
         return np.asarray(ward(means, pooled)[labels])
 
     def representatives(self, vectors: Floats, groups: Ints) -> Ints:
-        """For each vector, itself or the most similar in an even sample of its group. Small groups stay whole."""
+        """For each vector, itself or the most similar in an even sample of its group. Small ones stay whole."""
         chosen, largest = np.arange(len(groups)), max(1, self.max_segments // (groups.max() + 1))
         for group in np.flatnonzero(np.bincount(groups) > largest).tolist():
             members = np.flatnonzero(groups == group)
@@ -47,16 +46,5 @@ class Seeding:
         return chosen
 
     def _directions(self, vectors: Floats) -> Floats:
-        points = principal_components(vectors, self.dimensions, self.iterations)
+        points = (vectors - vectors.mean(axis=0)) @ principal_axes(vectors, self.dimensions)
         return np.asarray(points / (np.linalg.norm(points, axis=1, keepdims=True) + 1e-9))
-
-
-def principal_components(vectors: Floats, count: int, iterations: int) -> Floats:
-    """PCA by subspace iteration. scikit-learn has it too, but takes a second to import."""
-    points = vectors - vectors.mean(axis=0)
-    if len(points) <= count:
-        return np.asarray(points)
-    axes = points[np.linspace(0, len(points) - 1, count).astype(int)].T
-    for _ in range(iterations):
-        axes = np.linalg.qr(points.T @ (points @ axes)).Q
-    return np.asarray(points @ axes)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sail.arrays import Floats, Ints
+from sail.arrays import Floats, Ints, compiled
 from sail.features.frames import FRAME_RATE
 
 
@@ -69,3 +69,16 @@ def transition_ratio(labels: Ints, neighbours: Ints, prior: float) -> Floats:
     ends = steps.diagonal()[:, None] + steps
     by_chance = ends * ends.T / np.maximum(ends + ends.T, 1)
     return np.asarray((steps + prior / 2) / (by_chance + prior))
+
+
+@compiled
+def turn_changes(labels: Ints) -> Floats:
+    """(clusters, clusters): how often the label passes from one to the other, if only those two are heard."""
+    count = labels.max() + 1
+    changes, last_heard = np.zeros((count, count)), np.full(count, -1)
+    for place in range(len(labels)):
+        own = labels[place]
+        for other in range(count):
+            changes[own, other] += last_heard[other] > last_heard[own]
+        last_heard[own] = place
+    return changes + changes.T

@@ -1,9 +1,20 @@
-"""A quick first grouping of vectors, by Ward's method."""
+"""Quick first looks at many vectors: their principal axes, and Ward's groups."""
 
 import numpy as np
 from scipy.cluster.hierarchy import linkage
 
 from sail.arrays import Floats, Ints
+
+_ITERATIONS = 6  # by then the subspace has converged
+
+
+def principal_axes(vectors: Floats, count: int) -> Floats:
+    """PCA by subspace iteration: orthonormal columns. scikit-learn has it too, but takes a second to import."""
+    points = vectors - vectors.mean(axis=0)
+    axes = points[np.linspace(0, len(points) - 1, min(count, len(points))).astype(int)].T
+    for _ in range(_ITERATIONS):
+        axes = np.linalg.qr(points.T @ (points @ axes)).Q
+    return np.asarray(axes)
 
 
 def ward(points: Floats, count: int) -> Ints:

@@ -8,14 +8,15 @@ normalisation), which needs no labels.
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import lapack
 
 from sail import intervals, threads
 from sail.activity.evidence import Evidence
-from sail.arrays import Bools, Floats, Ints
+from sail.arrays import Floats, Ints
 from sail.embedding.duplicates import DuplicateDetector
 from sail.embedding.embeddings import Embeddings
 from sail.embedding.lstm_states import mean_states
-from sail.embedding.ubm import Ubm
+from sail.embedding.ubm import Ubm, UbmStatistics
 from sail.features.frames import FRAME_RATE
 from sail.gaussian import RIDGE
 from sail.segmentation.segments import Segments
@@ -58,6 +59,9 @@ class SupervectorEmbedder:
     duplicates: DuplicateDetector
 
     def __call__(self, evidence: Evidence, segments: Segments) -> Supervectors:
+        return self.embed(evidence, segments)[0]
+
+    def embed(self, evidence: Evidence, segments: Segments) -> tuple[Supervectors, "SegmentStatistics"]:
         originals = self.duplicates(evidence.features.frames, segments)
         distinct, places = np.unique(originals, return_inverse=True)
         model = SegmentStatistics(self, evidence, segments.select(distinct))
@@ -67,20 +71,36 @@ class SupervectorEmbedder:
         states = mean_states(evidence.posteriors, segments)
         states -= np.average(states[distinct], axis=0, weights=model.sizes)
         vectors = np.hstack([vectors, np.float32(self.states_weight) * states])
-        return Supervectors(
-            segments.spans, segments.owners, vectors, seconds, spectrum, deltas, pitch, states, originals
-        )
+        rows = vectors, seconds, spectrum, deltas, pitch, states, originals
+        return Supervectors(segments.spans, segments.owners, *rows), model
+
+
+class HeardFrames:
+    """The frames of each segment in which a voice is heard; if there are none, the audible ones, or else all."""
+
+    def __init__(self, evidence: Evidence, segments: Segments) -> None:
+        times, owners = segments.frames()
+        kept = np.zeros(len(times), bool)
+        for preferred in (evidence.activity.sounding[times], evidence.features.audible[times], True):
+            kept |= preferred & (np.bincount(owners, kept) == 0)[owners]
+        self.times, self.edges = times[kept], np.searchsorted(owners[kept], np.arange(len(segments) + 1))
+
+    def cells(self, ubm: UbmStatistics, first: int, longest: int) -> tuple[Ints, Ints, Floats]:
+        """The batch of segments from `first` on, cut evenly: each cell's segment among them, size and sum."""
+        edges = self.edges[first : first + BATCH + 1]
+        spans = np.column_stack([edges[:-1], edges[1:]])
+        cells, owners = intervals.cut_evenly(spans, -(-np.diff(edges) // longest))
+        sizes = cells[:, 1] - cells[:, 0]
+        return owners, sizes, ubm.sums(self.times[edges[0] : edges[-1]], sizes)
 
 
 class SegmentStatistics:
     """Each segment's mean UBM statistics, and the scatter of its cells about them."""
 
     def __init__(self, embedder: SupervectorEmbedder, evidence: Evidence, segments: Segments) -> None:
-        self._embedder = embedder
-        self.times, owners = _heard_frames(segments, evidence.activity.sounding, evidence.features.audible)
-        self.ubm = embedder.ubm.fit(evidence.features, self.times)
-        self._edges = np.searchsorted(owners, np.arange(len(segments) + 1))
-        self.sizes = np.diff(self._edges).astype(np.float32)
+        self._embedder, self._heard = embedder, HeardFrames(evidence, segments)
+        self.ubm = embedder.ubm.fit(evidence.features, self._heard.times)
+        self.sizes = np.diff(self._heard.edges).astype(np.float32)
         means, scatter, freedom = [], np.zeros(()), 0
         for mean, squares, cells in threads.ordered_map(self._summarise, range(0, len(segments), BATCH)):
             means.append(mean)
@@ -88,40 +108,24 @@ class SegmentStatistics:
         self.means, self._freedom = np.concatenate(means), max(freedom, 1)
         self._within = scatter / self._freedom
 
-    def within(self, columns: Ints | slice = slice(None)) -> Floats:
-        """W + shrinkage · mean(diag W) · (1 + dimensions / cells) · I, so that few cells are believed less."""
+    def whitener(self, columns: Ints | slice = slice(None)) -> Floats:
+        """For W + shrinkage · mean(diag W) · (1 + dimensions / cells) · I: few cells are believed less."""
         within = self._within[columns][:, columns]
         ridge = (
             within.diagonal().mean() * self._embedder.shrinkage * (1 + len(within) / self._freedom) + RIDGE
         )
-        return np.asarray(within + ridge * np.eye(len(within)))
+        return np.asarray(
+            lapack.dtrtri(np.linalg.cholesky(within + ridge * np.eye(len(within))), lower=True)[0], np.float32
+        )
 
     def whitened(self, values: Floats, columns: Ints) -> Floats:
-        whitener = np.linalg.inv(np.linalg.cholesky(self.within(columns))).astype(np.float32)
-        return np.asarray((values - self.sizes @ values / self.sizes.sum()) @ whitener.T)
-
-    def cells(self, first: int, longest: int) -> tuple[Ints, Ints, Floats]:
-        """The batch of segments from `first` on, cut evenly: each cell's segment among them, size and sum."""
-        edges = self._edges[first : first + BATCH + 1]
-        spans = np.column_stack([edges[:-1], edges[1:]])
-        cells, owners = intervals.cut_evenly(spans, -(-np.diff(edges) // longest))
-        sizes = cells[:, 1] - cells[:, 0]
-        return owners, sizes, self.ubm.sums(self.times[edges[0] : edges[-1]], sizes)
+        return np.asarray((values - self.sizes @ values / self.sizes.sum()) @ self.whitener(columns).T)
 
     def _summarise(self, first: int) -> tuple[Floats, Floats, int]:
         """The means of a batch of segments, their cells' scatter about them, and the number of cells."""
-        owners, sizes, sums = self.cells(first, self._embedder.cell_frames)
+        owners, sizes, sums = self._heard.cells(self.ubm, first, self._embedder.cell_frames)
         members = (owners == np.arange(owners[-1] + 1)[:, None]).astype(np.float32)
         weights = sizes[:, None].astype(np.float32)
         means = members @ sums / (members @ weights)
         deviations = (sums - weights * means[owners]) / np.sqrt(weights)
         return means, deviations.T @ deviations, len(sizes)
-
-
-def _heard_frames(segments: Segments, *preferred: Bools) -> tuple[Ints, Ints]:
-    """Each segment's frames under the first of the masks that leaves it any, and the owner of each."""
-    times, owners = segments.frames()
-    kept = np.zeros(len(times), bool)
-    for mask in (*preferred, np.ones_like(preferred[0])):
-        kept |= mask[times] & (np.bincount(owners, kept) == 0)[owners]
-    return times[kept], owners[kept]

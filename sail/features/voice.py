@@ -12,12 +12,19 @@ from sail.features.mfcc import Mfcc
 from sail.io.audio import SAMPLE_RATE
 from sail.settings import Count, NonNegative, Positive, Share, configured
 
+DECIBELS = float(10 / np.log(10))  # in one unit of log energy
+
 
 @dataclass(frozen=True)
 class VoiceFeatures(Features):
     level: Floats  # the log energy in the speech band; the only one of these that depends on the gain
     pitch: Floats  # the best candidate, in ln Hz
     voicing: Floats  # how well its harmonics fit: about 0.07 in noise, and up to 0.5 in a clean vowel
+
+
+def levels(features: Features) -> Floats:
+    """Each frame's log energy: in the speech band, if the front end gives that."""
+    return features.level if isinstance(features, VoiceFeatures) else features.log_energy
 
 
 @configured

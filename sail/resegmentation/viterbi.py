@@ -1,12 +1,16 @@
 """Resegmentation: speaker changes are moved from the edges of subsegments to where the voices change."""
 
+from itertools import pairwise
+
 import numpy as np
 
-from sail import intervals, threads
+from sail import intervals
 from sail.activity.evidence import Evidence
 from sail.arrays import Floats, Ints
 from sail.clustering.hierarchy import keeping_every_label
-from sail.embedding.supervectors import BATCH, SegmentStatistics, SupervectorEmbedder
+from sail.embedding.cells import Cells, CellSupervectors
+from sail.embedding.supervectors import BATCH
+from sail.errors import SailError
 from sail.features.frames import FRAME_RATE
 from sail.features.smoothing import best_path
 from sail.segmentation.segments import Segments
@@ -19,53 +23,40 @@ class Resegmenter:
     """Viterbi decoding over short cells, for segments of one span each, in order of time."""
 
     change_penalty: NonNegative
-    cell_frames: Count
     pause_frames: Count
     pause_discount: Share
     margin_frames: Whole
     nearby_segments: Whole
     prior_frames: Positive
-    embedder: SupervectorEmbedder
 
     def __call__(self, evidence: Evidence, segments: Segments, labels: Ints) -> list[Turn]:
-        cells = segments.spans
-        if labels.any():
-            cells, labels = self._decode(
-                SegmentStatistics(self.embedder, evidence, segments), segments, labels
-            )
-        speech = (evidence.activity.counts > 0) | intervals.mask(segments.spans, len(evidence.features))
-        return self._turns(cells, labels, intervals.runs(speech))
-
-    def _decode(self, model: SegmentStatistics, segments: Segments, labels: Ints) -> tuple[Ints, Ints]:
-        sizes, scores = self._log_likelihoods(model, labels)
-        ends = np.cumsum(sizes)
-        cells = np.column_stack([model.times[ends - sizes], model.times[ends - 1] + 1])
-        pauses = np.append(0, cells[1:, 0] - cells[:-1, 1])
+        if not isinstance(segments, CellSupervectors):
+            raise SailError("the refiner Resegmenter needs the embedder CellEmbedder before it")
+        cells, labels = segments.cells, labels[segments.cells.owners]
+        pauses = np.append(0, cells.spans[1:, 0] - cells.spans[:-1, 1])
         penalties = self.change_penalty * (
             1 - self.pause_discount * np.minimum(pauses / self.pause_frames, 1)
         )
-        before = labels[np.searchsorted(segments.spans[:, 0], cells[:, 0], side="right") - 1]
-        return cells, keeping_every_label(before, best_path(scores, penalties))
+        labels = keeping_every_label(labels, best_path(self._log_likelihoods(cells, labels), penalties))
+        speech = (evidence.activity.counts > 0) | intervals.mask(segments.spans, len(evidence.features))
+        return self._turns(cells.spans, labels, intervals.runs(speech))
 
-    def _log_likelihoods(self, model: SegmentStatistics, labels: Ints) -> tuple[Ints, Floats]:
-        """Each cell's size n, and for each speaker's mean μ, (s − n μ / 2)ᵀ W⁻¹ μ, where s is the cell's sum."""
-        weights = np.eye(labels.max() + 1, dtype=np.float32)[labels].T * model.sizes
-        overall = weights @ model.means / weights.sum(axis=1, keepdims=True)
-        precision = np.linalg.inv(model.within()).astype(np.float32)
-
-        def score(first: int) -> tuple[Ints, Floats]:
+    def _log_likelihoods(self, cells: Cells, labels: Ints) -> Floats:
+        """(cells, speakers): (s − n μ / 2)·μ, for a cell's sum s and size n, and a speaker's mean μ."""
+        members, sizes = np.eye(labels.max() + 1, dtype=np.float32), cells.sizes[:, None].astype(np.float32)
+        edges = np.searchsorted(cells.owners, np.arange(0, cells.owners[-1] + 1 + BATCH, BATCH))
+        batches = [slice(first, last) for first, last in pairwise(edges.tolist())]
+        sums = np.array([members[labels[batch]].T @ cells.sums[batch] for batch in batches])
+        frames = np.array([members[labels[batch]].T @ sizes[batch] for batch in batches])
+        overall, reach, scores = sums.sum(axis=0) / frames.sum(axis=0), self.nearby_segments // BATCH, []
+        for number, batch in enumerate(batches):
             # Voices as they sound nearby, since over hours they and their rooms change.
-            near = slice(max(0, first - self.nearby_segments), first + BATCH + self.nearby_segments)
-            local = weights[:, near] @ model.means[near] + self.prior_frames * overall
-            speakers = local / (weights[:, near].sum(axis=1, keepdims=True) + self.prior_frames)
-            centre = speakers.mean(axis=0)
-            directions = precision @ (speakers - centre).T
-            offsets = np.vecdot((speakers + centre) / 2, directions.T)
-            sizes, sums = model.cells(first, self.cell_frames)[1:]
-            return sizes, sums @ directions - sizes[:, None].astype(np.float32) * offsets
-
-        sizes, scores = zip(*threads.ordered_map(score, range(0, len(labels), BATCH)), strict=True)
-        return np.concatenate(sizes), np.concatenate(scores)
+            near = slice(max(0, number - reach), number + reach + 1)
+            means = (sums[near].sum(axis=0) + self.prior_frames * overall) / (
+                frames[near].sum(axis=0) + self.prior_frames
+            )
+            scores.append(cells.sums[batch] @ means.T - sizes[batch] * np.vecdot(means, means) / 2)
+        return np.concatenate(scores)
 
     def _turns(self, cells: Ints, labels: Ints, speech: Ints) -> list[Turn]:
         """Each run of cells with one label and in one stretch of speech, out to the ends of that stretch."""

@@ -1,0 +1,50 @@
+"""Supervectors, with a vector for each short cell of speech too, so that resegmentation reads no frame again."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sail import threads
+from sail.activity.evidence import Evidence
+from sail.arrays import Floats, Ints
+from sail.embedding.grouping import principal_axes
+from sail.embedding.supervectors import BATCH, HeardFrames, SupervectorEmbedder, Supervectors
+from sail.segmentation.segments import Segments
+from sail.settings import Count, configured
+
+
+@dataclass(frozen=True)
+class Cells:
+    """In order of time. Vectors are on the few axes along which the segments' supervectors differ most."""
+
+    spans: Ints  # (cells, 2): [first, past-the-last) frames
+    owners: Ints  # the segment of each
+    sizes: Ints  # the frames in which a voice is heard
+    sums: Floats  # (cells, axes): the sum of those frames' vectors
+
+
+@dataclass(frozen=True)
+class CellSupervectors(Supervectors):
+    cells: Cells
+
+
+@configured
+class CellEmbedder:
+    supervectors: SupervectorEmbedder
+    cell_frames: Count
+    dimensions: Count
+
+    def __call__(self, evidence: Evidence, segments: Segments) -> CellSupervectors:
+        embeddings, model = self.supervectors.embed(evidence, segments)
+        whitener, heard = model.whitener(), HeardFrames(evidence, segments)
+        directions = whitener.T @ principal_axes(embeddings.vectors[:, : len(whitener)], self.dimensions)
+
+        def cells_of(first: int) -> tuple[Ints, Ints, Floats]:
+            owners, sizes, sums = heard.cells(model.ubm, first, self.cell_frames)
+            return first + owners, sizes, sums @ directions
+
+        batches = threads.ordered_map(cells_of, range(0, len(segments), BATCH))
+        owners, sizes, sums = map(np.concatenate, zip(*batches, strict=True))
+        ends = np.cumsum(sizes)
+        spans = np.column_stack([heard.times[ends - sizes], heard.times[ends - 1] + 1])
+        return CellSupervectors(**vars(embeddings), cells=Cells(spans, owners, sizes, sums))
