@@ -29,9 +29,9 @@ Result = tuple[Labelled, Features, list[Turn], Floats]
 
 
 def results(folder: Path, embedding_model: Path) -> Iterator[Result]:
-    for name in ("sail_plus", "hybrid", "neural"):
+    for name in ("hybrid", "neural"):
         system = SystemConfig.load(name).build({"embedding": embedding_model})
-        for each in islice(labelled_files(folder), 0, None, 3):
+        for each in islice(labelled_files(folder), 0, None, 2):
             analysis = system.analyse(SystemInput(name, each.audio))
             yield each, analysis.values["features"], analysis.cut(SpeakerBounds()), analysis.log_odds
 

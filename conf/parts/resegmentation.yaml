@@ -22,6 +22,6 @@ sail.resegmentation.viterbi.Resegmenter:
 
 sail.resegmentation.confidence.TurnConfidence:
   # Fitted by benchmarks/fit_confidence.py.
-  intercept: 0.0
-  weights: { margin: 2.0, duration: 0.5, overlap: -1.0, distinct: 1.0, whole: 0.5 }
+  intercept: -2.73
+  weights: { margin: 0.99, duration: 0.64, overlap: 0.06, distinct: 2.66, whole: 1.96 }
   gaussians: { _target_: sail.embedding.gaussians.SpeakerGaussians }
