@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from sail.streaming.stream import Stream
     from sail.turns import Turn
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Cancelled", "Diarization", "Diarizer", "SailError", "Stream", "Turn", "diarize", "score"]
 
 _HOMES = {
