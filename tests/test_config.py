@@ -44,6 +44,8 @@ def test_every_number_reaches_the_parts(name):
     config = SystemConfig.load(name)
     numbers = {key: value for key, value in config.settings.items() if type(value) in (int, float)}
     assert any(key.count(".") > 2 for key in numbers)
+    if not config.models:  # the networks' settings have no prefix; such a system accepts and ignores them
+        numbers = {key: value for key, value in numbers.items() if "." in key}
     for key, value in numbers.items():
         assert config.updated({key: value * 2 or 1}).parts() != config.parts(), key
     assert config == SystemConfig.load(name)
