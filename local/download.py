@@ -14,15 +14,15 @@ import tarfile
 import time
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from http import HTTPStatus
-from http.client import HTTPException, HTTPResponse
 from pathlib import Path, PurePosixPath
 from types import TracebackType
-from urllib.error import HTTPError
 from urllib.parse import quote
-from urllib.request import Request, urlopen
 
+import httpx2
 from filelock import FileLock
 
 from sail.errors import OutputError, SailError
@@ -156,7 +156,7 @@ class _Interrupted(Exception):
 def _is_whole_copy(url: str, path: Path) -> bool:
     """For a file that is there without a receipt, such as one that wget left half done."""
     with _request(url, {}) as response:
-        size = response.length
+        size = _length(response)
     return size in (None, path.stat().st_size) and not _fault(path, path.suffix, size is not None)
 
 
@@ -170,14 +170,14 @@ def _transfer(url: str, path: Path, partial: Path) -> bool:
     with _request(url, headers) as response:
         tag = response.headers.get("ETag", "W/")  # If-Range takes no weak tag
         version = response.headers.get("Last-Modified") if tag.startswith("W/") else tag
-        if response.status == HTTPStatus.PARTIAL_CONTENT:
+        if response.status_code in (HTTPStatus.PARTIAL_CONTENT, HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE):
             asked = f"bytes {held}-{(receipt.size or 0) - 1}/{receipt.size}"
             if response.headers.get("Content-Range") != asked or version not in (None, receipt.version):
                 partial.unlink(missing_ok=True)
                 raise _Interrupted("the file has changed on the server")
         else:
             partial.unlink(missing_ok=True)  # first, so that old bytes never lie beside a new receipt
-            held, receipt = 0, Receipt(response.length, version)
+            held, receipt = 0, Receipt(_length(response), version)
             _write_receipt(path, receipt)
         _copy(response, partial, held, receipt.size, path.name)
     if receipt.size not in (None, _size(partial)):
@@ -185,26 +185,33 @@ def _transfer(url: str, path: Path, partial: Path) -> bool:
     return receipt.size is not None
 
 
-def _request(url: str, headers: dict[str, str]) -> HTTPResponse:
+@contextmanager
+def _request(url: str, headers: dict[str, str]) -> Iterator[httpx2.Response]:
+    """Also explains the errors of reading the response. The caller deals with a range that is refused."""
+    plain = {"Accept-Encoding": "identity"}  # so that lengths and ranges count the file's own bytes
     try:
-        response: HTTPResponse = urlopen(Request(url, headers=headers), timeout=TIMEOUT)
-    except HTTPError as error:
-        error.close()
-        if error.code == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE and headers:
-            return _request(url, {})
-        answer = f"the server answered {error.code} {error.reason}"
-        if error.code >= 500 or error.code in (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS):
-            raise _Interrupted(answer) from error
-        kind = Missing if error.code in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE) else SailError
-        raise kind(f"cannot download {url}: {answer}") from error
-    except (OSError, HTTPException) as error:
-        raise _Interrupted(getattr(error, "reason", error)) from error
-    except ValueError as error:
+        with httpx2.stream(
+            "GET", url, headers=plain | headers, timeout=TIMEOUT, follow_redirects=True
+        ) as response:
+            code = response.status_code
+            answer = f"the server answered {code} {response.reason_phrase}"
+            if response.is_server_error or code in (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS):
+                raise _Interrupted(answer)
+            if not (response.is_success or (headers and code == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE)):
+                kind = Missing if code in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE) else SailError
+                raise kind(f"cannot download {url}: {answer}")
+            yield response
+    except httpx2.TransportError as error:
+        raise _Interrupted(error) from error
+    except (httpx2.TooManyRedirects, httpx2.InvalidURL, UnicodeError) as error:
         raise SailError(f"cannot download {url}: {error}") from error
-    return response
 
 
-def _copy(response: HTTPResponse, partial: Path, held: int, size: int | None, name: str) -> None:
+def _length(response: httpx2.Response) -> int | None:
+    return int(response.headers["Content-Length"]) if "Content-Length" in response.headers else None
+
+
+def _copy(response: httpx2.Response, partial: Path, held: int, size: int | None, name: str) -> None:
     from tqdm import tqdm
 
     log.info(
@@ -213,13 +220,7 @@ def _copy(response: HTTPResponse, partial: Path, held: int, size: int | None, na
     bar = tqdm(desc=name, total=size, initial=held, unit="B", unit_scale=True, leave=False, disable=None)
     with bar, partial.open("ab") as file:
         file.truncate(held)
-        while True:
-            try:
-                chunk = response.read1(_CHUNK)
-            except (OSError, HTTPException) as error:
-                raise _Interrupted(f"the connection broke ({error})") from error
-            if not chunk:
-                break
+        for chunk in response.iter_raw():
             file.write(chunk)
             bar.update(len(chunk))
         file.flush()

@@ -4,10 +4,10 @@ import hashlib
 import io
 import tarfile
 import threading
-import urllib.request
 import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+import httpx2
 import pytest
 from miniatures import Run, ami_annotations, chime_json, delays, ids, mrt, prepare, put, sphere, wav
 
@@ -49,13 +49,13 @@ def server(monkeypatch):
         server.files, server.faults, server.requests = {"a.wav": wav()}, [], []
         server.url = f"http://127.0.0.1:{server.server_port}"
         server.handle_error = lambda *_: None  # a client that has seen enough hangs up
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        stream = httpx2.stream
 
-        def urlopen(request, timeout):
-            assert request.full_url.startswith(f"{server.url}/")
-            return direct.open(request, timeout=timeout)
+        def direct(method, url, **options):
+            assert url.startswith(f"{server.url}/")
+            return stream(method, url, trust_env=False, **options)
 
-        monkeypatch.setattr(download, "urlopen", urlopen)
+        monkeypatch.setattr(httpx2, "stream", direct)
         monkeypatch.setattr(download, "RETRY_PAUSES", (0, 0))
         threading.Thread(target=server.serve_forever, args=[0.005], daemon=True).start()
         yield server
@@ -106,6 +106,13 @@ def test_two_versions_of_a_file_are_never_joined(server, tmp_path, fault):
     server.files["a.wav"], server.faults = wav()[:44] + wav()[44:][::-1], [fault]
     fetch(server, tmp_path)
     assert visible(tmp_path) == server.files
+
+
+def test_a_range_that_is_refused_starts_the_file_anew(server, tmp_path):
+    interrupted(server, tmp_path)
+    server.faults = [{"status": 416}]
+    fetch(server, tmp_path)
+    assert (visible(tmp_path), server.requests[-1]) == ({"a.wav": wav()}, ("a.wav", None))
 
 
 def test_ctrl_c_after_the_last_byte_loses_nothing(server, tmp_path, monkeypatch):
