@@ -5,7 +5,7 @@ sail.clustering.bounded.BoundedAgglomeration:
   sections_pooled: 3
 
 sail.clustering.igmm.IgmmClusterer:
-  table_megabytes: 500.0 # about half an hour; past it, densities are computed twice to save memory
+  table_megabytes: 550.0 # of densities, enough for half an hour; past it, some are computed again
   agglomeration: { _target_: sail.clustering.bounded.BoundedAgglomeration }
 sail.clustering.bic.BicClusterer:
   agglomeration: { _target_: sail.clustering.bounded.BoundedAgglomeration }

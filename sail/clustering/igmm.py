@@ -9,6 +9,8 @@ where N = Nx + Ny. So the clustering needs only the table S(y, x) = Σ_{t∈x} l
 changes one row and one column of it.
 """
 
+from typing import Annotated
+
 import numpy as np
 
 from sail.activity.evidence import Evidence
@@ -17,7 +19,7 @@ from sail.clustering.bounded import BoundedAgglomeration
 from sail.clustering.density_table import DensityTable
 from sail.clustering.hierarchy import MergeTree
 from sail.segmentation.segments import Segments
-from sail.settings import NonNegative, configured
+from sail.settings import Within, configured
 
 _PRODUCT_LENGTH = 512
 _ROWS_AHEAD = 48  # of densities, computed together: one alone costs as much as ten more
@@ -25,7 +27,7 @@ _ROWS_AHEAD = 48  # of densities, computed together: one alone costs as much as 
 
 @configured
 class IgmmClusterer:
-    table_megabytes: NonNegative
+    table_megabytes: Annotated[float, Within(0, 1e6)]
     agglomeration: BoundedAgglomeration
 
     def __call__(self, evidence: Evidence, segments: Segments) -> MergeTree:
@@ -36,19 +38,20 @@ class IgmmClusterer:
 
 
 class IncrementalMixtures:
-    """If all segments' densities would take over `table_megabytes`, each one's are computed when needed."""
+    """`table_megabytes` changes only the time and the memory, not the result."""
 
-    def __init__(self, frames: Floats, spans: Ints, table_megabytes: float = np.inf) -> None:
+    def __init__(self, frames: Floats, spans: Ints, table_megabytes: float) -> None:
         self._spans = spans
         self._sizes = (spans[:, 1] - spans[:, 0]).astype(np.float64)
-        self._owners = np.arange(len(spans))  # the cluster that each segment is in
-        self._densities = DensityTable(frames, spans)
+        max_rows = max(2 * _ROWS_AHEAD, int(table_megabytes * 1e6 / (4 * len(frames))))
+        self._table = DensityTable(frames, spans, max_rows)
         self._inverse_own = np.ones(len(frames), np.float32)  # 1 / D(t) of the cluster that frame t is in
         self._shared = np.zeros((len(spans), len(spans)))  # S(y, x)
         self._changed: set[int] = set()  # the clusters whose row and column of S are out of date
-        fits = self._densities.rows.nbytes <= table_megabytes * 1e6
-        for batch, densities in self._densities.computed(self._owners, keep=fits):
+        rows = self._table.rows
+        for batch, densities in self._table.densities(np.arange(len(spans))):
             self._shared[:, batch.segment] += _sums_by_row(densities, self._inverse_own[batch.frames])
+            rows[:, batch.frames] = densities[: len(rows)]
 
     def __len__(self) -> int:
         return len(self._spans)
@@ -59,13 +62,10 @@ class IncrementalMixtures:
         return self._log_glr(cluster, others)
 
     def merge(self, kept: int, absorbed: int, distance: float) -> float:
-        if min(self._densities.places[kept], self._densities.places[absorbed]) < 0:
-            self._compute_rows([kept, absorbed])
-        self._densities.add(kept, absorbed)  # eq. 6
+        self._ensure_rows(kept, absorbed)
+        self._table.merge(kept, absorbed)  # eq. 6
         self._sizes[kept] += self._sizes[absorbed]
-        self._sizes[absorbed] = 0
-        self._owners[self._owners == absorbed] = kept
-        _invert(self._densities.row(kept), self._spans[self._owners == kept], self._inverse_own)
+        _invert(self._table.row(kept), self._spans[self._table.owners == kept], self._inverse_own)
         self._changed = self._changed - {absorbed} | {kept}
         return distance / float(self._sizes[kept])  # eq. 7
 
@@ -75,21 +75,25 @@ class IncrementalMixtures:
         return np.asarray(own * np.log1p(other / own) + other * np.log1p(own / other) - shared)
 
     def _update_shared(self, cluster: int) -> None:
-        table, inverse = self._densities, self._inverse_own
-        _update_from_rows(self._shared, table.rows, table.places, inverse, self._spans, self._owners, cluster)
-        if len(lacking := self._without_row()):
-            for batch, densities in table.computed(lacking, at=self._owners == cluster):
+        self._ensure_rows(cluster)
+        table, inverse = self._table, self._inverse_own
+        _update_from_rows(self._shared, table.rows, table.places, inverse, self._spans, table.owners, cluster)
+        if len(lacking := table.without_row()):
+            for batch, densities in table.densities(lacking, at=cluster):
                 self._shared[lacking, cluster] += _sums_by_row(densities, inverse[batch.frames])
 
-    def _without_row(self) -> Ints:
-        return np.flatnonzero((self._densities.places < 0) & (self._sizes > 0))
-
-    def _compute_rows(self, needed: list[int]) -> None:
-        """With them come the rows of the segments that are nearest to a cluster, and so will merge next."""
-        lacking, alive = self._without_row(), np.flatnonzero(self._sizes)
-        nearest = [-np.inf if x in needed else self._log_glr(x, alive[alive != x]).min() for x in lacking]
-        for _ in self._densities.computed(lacking[np.argsort(nearest)[:_ROWS_AHEAD]], keep=True):
-            pass
+    def _ensure_rows(self, *needed: int) -> None:
+        """With them come the rows of the clusters that are nearest to another, and so will merge next."""
+        table = self._table
+        if all(table.places[cluster] >= 0 for cluster in needed):
+            return
+        lacking, alive, nearest = table.without_row(), np.unique(table.owners), np.zeros(len(self))
+        nearest[alive] = [self._log_glr(x, alive[alive != x]).min() for x in alive]
+        nearest[list(needed)] = -np.inf
+        chosen = np.sort(lacking[np.argsort(nearest[lacking])[:_ROWS_AHEAD]])
+        rows = table.allot(chosen, nearest)
+        for batch, densities in table.densities(chosen):
+            table.rows[rows, batch.frames] = densities
 
 
 @compiled

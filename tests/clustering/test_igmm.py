@@ -1,5 +1,6 @@
 """`sail` and `bic` against slow, literal forms of the paper's equations."""
 
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -66,27 +67,29 @@ def literal_merges(pieces, glr):
 @pytest.mark.parametrize("seed", range(3))
 def test_igmm_is_equations_5_to_7(seed):
     pieces, frames, spans, _ = random_segments(seed)
-    tree, expected = agglomerate(IncrementalMixtures(frames, spans)), literal_merges(pieces, mixture_glr)
+    tree, expected = agglomerate(IncrementalMixtures(frames, spans, 100)), literal_merges(pieces, mixture_glr)
     np.testing.assert_array_equal(tree.merges, expected[:, :2])
     np.testing.assert_allclose(tree.scores, expected[:, 2] / expected[:, 3], atol=2e-4)  # eq. 7
 
 
 def test_densities_computed_when_needed_give_the_same_tree():
-    _, frames, spans, _ = random_segments(5, count=200, voices=5)
-    whole, lean = (agglomerate(IncrementalMixtures(frames, spans, megabytes)) for megabytes in (np.inf, 0))
+    _, frames, spans, _ = random_segments(5, count=400, voices=5)
+    whole, lean = (agglomerate(IncrementalMixtures(frames, spans, megabytes)) for megabytes in (100, 0))
     np.testing.assert_array_equal(lean.merges, whole.merges)
     np.testing.assert_allclose(lean.scores, whole.scores, atol=1e-6)
 
 
-@pytest.mark.parametrize("megabytes", [np.inf, 0])
+@pytest.mark.parametrize("megabytes", [100, 0])
 def test_long_segments_and_merges_that_are_given_follow_equation_5(megabytes):
-    pieces, frames, spans, _ = random_segments(6, count=30)
+    pieces, frames, spans, _ = random_segments(6, count=320)
     pieces, spans = [np.concatenate(pieces[:20]), *pieces[20:]], np.vstack([[0, spans[19, 1]], spans[20:]])
     clusters = IncrementalMixtures(frames, spans, megabytes)
-    for kept, absorbed in ((0, 5), (1, 2), (3, 4), (1, 3)):
+    for kept, absorbed in [(0, 5), (1, 2), (3, 4), (1, 3), *((n, n + 1) for n in range(7, 300, 2))]:
         clusters.merge(kept, absorbed, 0.0)
-    expected = [mixture_glr([pieces[0], pieces[5]], other) for other in (pieces[1:5], pieces[6:7])]
-    np.testing.assert_allclose(clusters.distances(0, np.array([1, 6])), expected, rtol=1e-3)
+    expected = [
+        mixture_glr([pieces[0], pieces[5]], other) for other in (pieces[1:5], pieces[6:7], pieces[7:9])
+    ]
+    np.testing.assert_allclose(clusters.distances(0, np.array([1, 6, 7])), expected, rtol=1e-3)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -126,13 +129,13 @@ def test_leader_follower_is_algorithm_1(update_silence):
 
 def test_every_level_of_a_tree_has_that_many_speakers_and_nests():
     _, frames, spans, owners = random_segments(0, count=12)
-    tree = agglomerate(IncrementalMixtures(frames, spans))
+    tree = agglomerate(IncrementalMixtures(frames, spans, 100))
     for count in range(1, 12):
         assert len(set(zip(tree.labels(count), tree.labels(count + 1), strict=True))) == count + 1
     assert tree.labels(3).tolist() == owners.tolist()
 
 
-@pytest.mark.parametrize("model", [IncrementalMixtures, SingleGaussians])
+@pytest.mark.parametrize("model", [partial(IncrementalMixtures, table_megabytes=100), SingleGaussians])
 def test_the_bounded_form_keeps_one_label_a_voice_and_never_sees_it_all(model):
     pieces, _, _, owners = random_segments(1, count=600)
     sizes = []
