@@ -1,5 +1,7 @@
 """The `sail` command: find the subcommand, parse its options, and turn errors into one line."""
 
+import atexit
+import gc
 import importlib
 import io
 import logging
@@ -22,6 +24,7 @@ log = logging.getLogger(__name__)
 def main(arguments: Sequence[str] | None = None) -> int:
     # Our own jobs and threads fill the cores. BLAS would start a pool that only spins and slows start-up.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    atexit.register(gc.freeze)  # or Python spends 0.3 s at exit on collecting numba's objects
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:  # closed, as by `>&-`
             _discard(name)
