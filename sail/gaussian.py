@@ -8,8 +8,8 @@ import numpy as np
 
 from sail.arrays import Floats, Ints, compiled
 
-# Added to every variance. It keeps a covariance of too few or identical frames from being singular, and is
-# far below the variance of any cepstral coefficient of real sound.
+# A numerical guard, added to every variance. It keeps a covariance of too few or identical frames from being
+# singular, and is far below the variance of any cepstral coefficient of real sound.
 RIDGE = 1e-4
 
 
@@ -21,9 +21,9 @@ def statistics(frames: Floats, spans: Ints, owners: Ints | None = None) -> Float
     extended = np.ones((4096, width))
     for owner, (first, last) in zip(owners.tolist(), spans.tolist(), strict=True):
         for start in range(first, last, len(extended)):
-            piece = extended[: last - start]
-            piece[:, 1:] = frames[start : start + len(piece)]
-            totals[owner] += piece.T @ piece
+            batch = extended[: last - start]
+            batch[:, 1:] = frames[start : start + len(batch)]
+            totals[owner] += batch.T @ batch
     return totals
 
 

@@ -9,7 +9,7 @@ sail.features.mfcc.Mfcc:
   cepstral_lifter: 22.0
   delta_order: 0
   delta_frames: 2 # to each side
-  chunk_ms: 25 # the pieces of which SAIL makes its silence cluster
+  chunk_ms: 25 # the chunks of which SAIL makes its silence cluster
 
 sail.features.voice.VoiceFrontEnd:
   spectral_floor: 0.0001 # of a frame's mean band: what lies 40 dB down is codec noise or an empty band

@@ -25,12 +25,12 @@ def random_segments(seed, count=8, voices=3, dimension=4):
     means, shapes = rng.normal(0, 1.5, (voices, dimension)), rng.normal(size=(voices, dimension, dimension))
     shapes = np.eye(dimension) + 0.3 * shapes
     owners = np.arange(count) % voices
-    pieces = [
+    segments = [
         means[who] + rng.normal(size=(rng.integers(60, 200), dimension)) @ shapes[who] for who in owners
     ]
-    edges = np.cumsum([0, *map(len, pieces)])
-    pieces = [piece.astype(np.float32) for piece in pieces]
-    return pieces, np.concatenate(pieces), np.column_stack([edges[:-1], edges[1:]]), owners
+    edges = np.cumsum([0, *map(len, segments)])
+    segments = [segment.astype(np.float32) for segment in segments]
+    return segments, np.concatenate(segments), np.column_stack([edges[:-1], edges[1:]]), owners
 
 
 def fitted(frames):
@@ -54,9 +54,9 @@ def mixture_glr(x, y):
     return log_likelihood(x) + log_likelihood(y) - log_likelihood(x + y)
 
 
-def literal_merges(pieces, glr):
+def literal_merges(segments, glr):
     """Algorithm 2: (kept, absorbed, ln GLR, frames of the pair) of each merge, the last first."""
-    clusters, steps = {number: [piece] for number, piece in enumerate(pieces)}, []
+    clusters, steps = {number: [segment] for number, segment in enumerate(segments)}, []
     while len(clusters) > 1:
         distance, x, y = min((glr(clusters[x], clusters[y]), x, y) for x, y in combinations(clusters, 2))
         clusters[x] += clusters.pop(y)
@@ -66,8 +66,11 @@ def literal_merges(pieces, glr):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_igmm_is_equations_5_to_7(seed):
-    pieces, frames, spans, _ = random_segments(seed)
-    tree, expected = agglomerate(IncrementalMixtures(frames, spans, 100)), literal_merges(pieces, mixture_glr)
+    segments, frames, spans, _ = random_segments(seed)
+    tree, expected = (
+        agglomerate(IncrementalMixtures(frames, spans, 100)),
+        literal_merges(segments, mixture_glr),
+    )
     np.testing.assert_array_equal(tree.merges, expected[:, :2])
     np.testing.assert_allclose(tree.scores, expected[:, 2] / expected[:, 3], atol=2e-4)  # eq. 7
 
@@ -81,26 +84,30 @@ def test_densities_computed_when_needed_give_the_same_tree():
 
 @pytest.mark.parametrize("megabytes", [100, 0])
 def test_long_segments_and_merges_that_are_given_follow_equation_5(megabytes):
-    pieces, frames, spans, _ = random_segments(6, count=320)
-    pieces, spans = [np.concatenate(pieces[:20]), *pieces[20:]], np.vstack([[0, spans[19, 1]], spans[20:]])
+    segments, frames, spans, _ = random_segments(6, count=320)
+    segments, spans = (
+        [np.concatenate(segments[:20]), *segments[20:]],
+        np.vstack([[0, spans[19, 1]], spans[20:]]),
+    )
     clusters = IncrementalMixtures(frames, spans, megabytes)
     for kept, absorbed in [(0, 5), (1, 2), (3, 4), (1, 3), *((n, n + 1) for n in range(7, 300, 2))]:
         clusters.merge(kept, absorbed, 0.0)
     expected = [
-        mixture_glr([pieces[0], pieces[5]], other) for other in (pieces[1:5], pieces[6:7], pieces[7:9])
+        mixture_glr([segments[0], segments[5]], other)
+        for other in (segments[1:5], segments[6:7], segments[7:9])
     ]
     np.testing.assert_allclose(clusters.distances(0, np.array([1, 6, 7])), expected, rtol=1e-3)
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_bic_is_equations_2_to_4(seed):
-    pieces, frames, spans, _ = random_segments(seed)
-    tree, expected = agglomerate(SingleGaussians(frames, spans)), literal_merges(pieces, single_glr)
+    segments, frames, spans, _ = random_segments(seed)
+    tree, expected = agglomerate(SingleGaussians(frames, spans)), literal_merges(segments, single_glr)
     np.testing.assert_array_equal(tree.merges, expected[:, :2])
     for weight in (0.1, 1, 5, 100):
         delta_bic = expected[::-1, 2] - weight / 2 * (4 + 4 * 5 / 2) * np.log(len(frames))
         merges_made = next((step for step, delta in enumerate(delta_bic) if delta > 0), len(delta_bic))
-        assert StopAtFirstAbove(weight)(tree.scores) == len(pieces) - merges_made
+        assert StopAtFirstAbove(weight)(tree.scores) == len(segments) - merges_made
 
 
 def test_the_two_stopping_rules_read_from_opposite_ends():
@@ -111,17 +118,17 @@ def test_the_two_stopping_rules_read_from_opposite_ends():
 
 @pytest.mark.parametrize("update_silence", [False, True])
 def test_leader_follower_is_algorithm_1(update_silence):
-    pieces, frames, spans, _ = random_segments(4, count=24, voices=4)
-    clusters, expected = [[pieces[0] + np.float32(0.3)], [frames]], []
+    segments, frames, spans, _ = random_segments(4, count=24, voices=4)
+    clusters, expected = [[segments[0] + np.float32(0.3)], [frames]], []
     stats = gaussian.statistics(frames, spans)
     silence = gaussian.statistics(clusters[0][0], spans[:1])[0]
-    for piece in pieces:
-        nearest = int(np.argmin([single_glr([piece], cluster) for cluster in clusters]))
+    for segment in segments:
+        nearest = int(np.argmin([single_glr([segment], cluster) for cluster in clusters]))
         if nearest == 1:
             nearest = len(clusters)
             clusters.append([])
         if nearest != SILENCE or update_silence:
-            clusters[nearest].append(piece)
+            clusters[nearest].append(segment)
         expected.append(nearest)
     assert SILENCE in expected and len(clusters) > 3
     assert follow(stats, silence, stats.sum(axis=0), update_silence).tolist() == expected
@@ -137,16 +144,16 @@ def test_every_level_of_a_tree_has_that_many_speakers_and_nests():
 
 @pytest.mark.parametrize("model", [partial(IncrementalMixtures, table_megabytes=100), SingleGaussians])
 def test_the_bounded_form_keeps_one_label_a_voice_and_never_sees_it_all(model):
-    pieces, _, _, owners = random_segments(1, count=600)
+    segments, _, _, owners = random_segments(1, count=600)
     sizes = []
 
     def make(chosen):
         sizes.append(len(chosen))
-        edges = np.cumsum([0, *(len(pieces[number]) for number in chosen)])
-        return model(np.concatenate([pieces[n] for n in chosen]), np.column_stack([edges[:-1], edges[1:]]))
+        edges = np.cumsum([0, *(len(segments[number]) for number in chosen)])
+        return model(np.concatenate([segments[n] for n in chosen]), np.column_stack([edges[:-1], edges[1:]]))
 
     with threads.using(1):
-        tree = BoundedAgglomeration()(make, len(pieces), seconds=12_000)
+        tree = BoundedAgglomeration()(make, len(segments), seconds=12_000)
     assert tree.labels(3).tolist() == owners.tolist()
     assert max(sizes) < 200
 
