@@ -19,7 +19,7 @@ KNEE = 0.3  # a direction with this share of the best one's ratio is scaled by â
 
 class Discriminants:
     def __init__(self, recordings: Iterable[tuple[Floats, Floats, list[str]]]) -> None:
-        """For each recording: its subsegments' mean states, each speaker's seconds in each, and their names."""
+        """A recording is its subsegments' mean states, each speaker's seconds in each, and their names."""
         within, freedom, means, voices = 0.0, 0.0, [], []
         for states, seconds, names in recordings:
             pure = seconds.max(axis=1) > PURITY * seconds.sum(axis=1)
@@ -43,7 +43,7 @@ class Discriminants:
         self._products = self._means @ self._means.T
 
     def projection(self, without: Collection[str] = ()) -> Floats:
-        """(states, DIMENSIONS). Voices that it is fitted on are told apart too well, so some can be left out."""
+        """(states, DIMENSIONS). It tells the voices of its fit apart too well, so some can be left out."""
         kept = np.flatnonzero(~np.isin(self._voices, list(without)))
         ratios, mixes = eigh(
             self._products[np.ix_(kept, kept)], subset_by_index=(len(kept) - DIMENSIONS, len(kept) - 1)

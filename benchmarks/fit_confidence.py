@@ -61,9 +61,8 @@ def report(fit: pd.DataFrame, check: pd.DataFrame) -> None:
         dict(zip(cues, model.coef_[0].round(2).tolist(), strict=True)),
     )
     check = check.assign(confidence=model.predict_proba(check[cues])[:, 1])
-    print(
-        f"check: AUC {roc_auc_score(check.right, check.confidence):.2f}; the share that is right, by confidence:"
-    )
+    auc = roc_auc_score(check.right, check.confidence)
+    print(f"check: AUC {auc:.2f}; the share that is right, by confidence:")
     print(
         check.groupby(pd.cut(check.confidence, [0, 0.4, 0.6, 0.8, 0.9, 1]), observed=True).right.agg(
             ["mean", "size"]

@@ -1,9 +1,9 @@
-"""Fit the music detector, for conf/parts/activity.yaml, and print the share of frames that it takes for music.
+"""Fit the music detector for conf/parts/activity.yaml, and print the share of frames that it calls music.
 
     python benchmarks/fit_music.py TUNING FIT_MUSIC CHECK_MUSIC
 
-The two folders hold music tracks with no speech. TUNING is what tuning_set.py makes. Its speech is used as it is,
-and with a track mixed in 5 to 20 dB down.
+The two folders hold music tracks with no speech. TUNING is what tuning_set.py makes. Its speech is used as it
+is, and with a track mixed in 5 to 20 dB down.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""Array types, and the one way that inner loops are compiled."""
+"""Array types, small operations that many modules share, and the way that inner loops are compiled."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,6 +13,11 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def one_hot(labels: Ints) -> Floats:
+    """(items, labels) float32: 1 where the item has the label. Labels count from 0."""
+    return np.asarray(np.eye(labels.max() + 1, dtype=np.float32)[labels])
 
 
 def compiled(function: Function) -> Function:

@@ -30,10 +30,12 @@ _RUNTIME = "sail.networks.runtime.Runtime"
 
 @dataclass(frozen=True)
 class SystemConfig:
+    """A system's settings, with every default filled in. It loads no model until `build`."""
+
     name: str
-    system: dict[str, Any]
-    features: dict[str, Any]  # empty for a system that is not a cascade
-    file: Path | None = None  # a user's own
+    system: dict[str, Any]  # the content of its file
+    features: dict[str, Any]  # the content of its file in conf/features/; empty if it is not a cascade
+    file: Path | None = None  # None for a shipped system
 
     @classmethod
     def load(cls, name: str | Path, group: str = "system") -> "SystemConfig":
@@ -70,6 +72,7 @@ class SystemConfig:
 
     @property
     def models(self) -> list[str]:
+        """The networks that it needs, such as `segmentation`."""
         return list(self.system.get("models", ()))
 
     @property
@@ -86,11 +89,10 @@ class SystemConfig:
 
     @property
     def runtime(self) -> "Runtime":
-        """How its networks run."""
+        """How its networks run: on which device, and whether in their faster form."""
         settings = self.settings
-        runtime: Runtime = instantiate(
-            {"_target_": _RUNTIME} | {k: settings[k] for k in part_defaults()[_RUNTIME]}
-        )
+        arguments = {name: settings[name] for name in part_defaults()[_RUNTIME]}
+        runtime: Runtime = instantiate({"_target_": _RUNTIME, **arguments})
         return runtime
 
     def updated(self, overrides: Mapping[str, Any]) -> "SystemConfig":
@@ -105,13 +107,14 @@ class SystemConfig:
             if key not in known:
                 raise unknown_setting(str(key), [changed])
             if key in part_defaults()[_RUNTIME]:  # `device` and `optimise` are for all networks
-                instantiate({"_target_": _RUNTIME, key: like(known[key], value, key)})
+                instantiate({"_target_": _RUNTIME, key: like(known[key], value, key)})  # checks the value
                 for nested in (each for each in known if _runtime_setting(each) == key):
                     set_nested(tree, nested, value)
             elif key != "features":
                 # In a user's file, `threshold: 1` need not mean that only whole numbers will do.
-                is_open = self.file and type(known[key]) is int and type(value) is float and value % 1
-                set_nested(tree, key, like(0.0 if is_open else known[key], value, key))
+                is_fraction = type(value) is float and value % 1
+                becomes_float = self.file and type(known[key]) is int and is_fraction
+                set_nested(tree, key, like(0.0 if becomes_float else known[key], value, key))
         return changed
 
     def locate_models(self, given: Mapping[str, Path | None]) -> dict[str, Path]:
@@ -160,6 +163,7 @@ class SystemConfig:
 
     @property
     def _own(self) -> dict[str, Any]:
+        """The system's file, without the keys that only describe the system."""
         return {key: value for key, value in self.system.items() if key not in _DESCRIPTIONS}
 
     def _assembled(self, parts: dict[str, dict[str, Any]]) -> "System":
@@ -175,7 +179,7 @@ class SystemConfig:
 
 
 def with_tuned(config: SystemConfig, path: Path) -> SystemConfig:
-    """With the values of a recipe's tuned.yaml."""
+    """A copy of `config` with the values of a recipe's tuned.yaml."""
     name, values = read_tuned(path)
     if name != config.name:
         raise SailError(f"{path}: these values were tuned for the system {name}, not for {config.name}")
@@ -193,6 +197,7 @@ def targets(node: Any) -> Iterator[str]:
 
 
 def warn_of_unused(models: Mapping[str, Path | None], configs: Sequence[SystemConfig]) -> None:
+    """Warn of each given model file that none of the systems needs."""
     for name, file in models.items():
         if file and not any(name in config.models for config in configs):
             chosen = ", ".join(config.name for config in configs)
@@ -200,6 +205,7 @@ def warn_of_unused(models: Mapping[str, Path | None], configs: Sequence[SystemCo
 
 
 def unknown_setting(key: str, configs: Sequence[SystemConfig]) -> SailError:
+    """The error for an override that none of the systems has. It lists the settings with similar names."""
     known = sorted({setting for config in configs for setting in config.settings})
     main = [setting for setting in known if setting.count(".") < 2]
     alike = [setting for setting in main if setting.partition(".")[0] == key.partition(".")[0]]
@@ -209,11 +215,12 @@ def unknown_setting(key: str, configs: Sequence[SystemConfig]) -> SailError:
 
 
 def _runtime_setting(key: str) -> str:
+    """`device` for a key such as `system.parts.network.runtime.device`; empty for a key outside a runtime."""
     return key.partition(".runtime.")[2]
 
 
 def _with_defaults(node: Any) -> Any:
-    """With the settings of conf/parts/ filled in beside each `_target_`."""
+    """A copy of a tree of settings, with the defaults of conf/parts/ filled in beside each `_target_`."""
     if not isinstance(node, dict):
         return node
     defaults = copy.deepcopy(part_defaults().get(str(node.get("_target_")), {}))
@@ -221,8 +228,10 @@ def _with_defaults(node: Any) -> Any:
 
 
 def _merged(base: Any, changes: Any) -> Any:
-    """A mapping changes only the keys that it has, unless it names another `_target_`."""
-    if isinstance(base, list) and isinstance(changes, dict):  # `models`, of which some get a file
+    """`base` with `changes`. Mappings are merged key by key, but one with another `_target_` replaces all."""
+    if isinstance(base, list) and isinstance(
+        changes, dict
+    ):  # `models: {embedding: FILE}` over a list of names
         base = dict.fromkeys(base)
     if not (isinstance(base, dict) and isinstance(changes, dict)):
         return changes

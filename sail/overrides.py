@@ -1,4 +1,4 @@
-"""Settings as a tree of mappings, and the one way in which an override changes one of them."""
+"""Settings as a tree of mappings: listing them by dotted name, and changing one."""
 
 import math
 import sys
@@ -12,7 +12,7 @@ _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: 
 
 
 def leaves(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """Each setting under its dotted name. A `_target_` is code, and a `${name}` is another setting."""
+    """Each setting's dotted name and value. A `_target_` or a `${name}` is not a setting."""
     for name, value in tree.items():
         if isinstance(value, dict):
             yield from leaves(value, f"{prefix}{name}.")
@@ -21,7 +21,7 @@ def leaves(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any
 
 
 def reference(value: Any) -> str | None:
-    """The name in `${name}`."""
+    """The name in a value of the form `${name}`, or None for any other value."""
     return value[2:-1] if isinstance(value, str) and value.startswith("${") and value.endswith("}") else None
 
 
@@ -36,7 +36,7 @@ def set_nested(tree: Any, key: str, value: Any) -> None:
 
 
 def like(default: Any, value: Any, key: str) -> Any:
-    """`value` as the type of the default, so that 8 and 8.0 name the same stored result."""
+    """`value`, converted to the type of the default. So 8 and 8.0 lead to the same stored result."""
     is_number = isinstance(value, Real) and not isinstance(value, bool) and _is_finite(value)
     if type(default) in (int, float) and is_number and (isinstance(default, float) or value == int(value)):
         return type(default)(value)

@@ -1,7 +1,11 @@
 """Classes whose fields are settings, with their defaults in `conf/parts/`.
 
-Each file there maps the full name of a class to the default of each of its fields. A system's file names the
-class as a `_target_`, and gives only the values that differ.
+Each file there maps the full name of a class to the defaults of its fields. A system's file names the class
+as a `_target_`, and gives only the values that differ. For example:
+
+    @configured                          sail.sections.Sections:
+    class Sections:                        seconds: 1200.0
+        seconds: Positive
 """
 
 import math
@@ -46,19 +50,18 @@ def parse_yaml(text: str) -> Any:
 
 @cache
 def part_defaults() -> dict[str, dict[str, Any]]:
-    """By the full name of the class."""
-    files = (
-        file for file in (resources.files("sail.conf") / "parts").iterdir() if file.name.endswith(".yaml")
-    )
+    """The defaults in all files of `conf/parts/`, by the full name of their class."""
+    folder = resources.files("sail.conf") / "parts"
+    files = (file for file in folder.iterdir() if file.name.endswith(".yaml"))
     return {name: values for file in files for name, values in parse_yaml(file.read_text("utf-8")).items()}
 
 
 @dataclass_transform(frozen_default=True)
 def configured(cls: type[Part]) -> type[Part]:
-    """Make a frozen dataclass with the defaults of `conf/parts/`, that checks its fields' `Within`."""
+    """Make a frozen dataclass that takes its defaults from `conf/parts/` and checks its fields' ranges."""
     for name, value in part_defaults().get(f"{cls.__module__}.{cls.__qualname__}", {}).items():
         setattr(cls, name, field(default_factory=partial(instantiate, value)))
-    limited = {
+    limited: dict[str, tuple[Any, ...]] = {
         name: get_args(kind) for name, kind in cls.__annotations__.items() if get_origin(kind) is Annotated
     }
     own_checks = getattr(cls, "__post_init__", lambda _: None)
@@ -75,7 +78,7 @@ def configured(cls: type[Part]) -> type[Part]:
 
 
 def from_conf() -> Any:
-    """Stands for a default of `conf/parts/`, in a class that is also built in code."""
+    """Tells a type checker that a field has a default. `configured` puts in the value from `conf/parts/`."""
 
 
 def shipped(cls: type[Part]) -> Part:
@@ -84,7 +87,11 @@ def shipped(cls: type[Part]) -> Part:
 
 
 def instantiate(node: Any) -> Any:
-    """Hydra's `_target_` convention. Hydra's own function takes longer to import than a short clip to run."""
+    """Build the object that a mapping's `_target_` names, with its other keys as arguments.
+
+    This is Hydra's convention. Hydra's own function takes longer to import than a short clip takes to
+    diarize.
+    """
     if not (isinstance(node, dict) and "_target_" in node):
         return node
     arguments = {key: instantiate(value) for key, value in node.items() if key != "_target_"}

@@ -16,15 +16,17 @@ from sail.io.text import read_text
 from sail.settings import parse_yaml
 
 TUNED_FORMAT = 1
-_TUNED_NOTES = ("format", "system", "tuned_on", "protocol", "der")
+_TUNED_NOTES = ("format", "system", "tuned_on", "protocol", "der")  # its keys that are not settings
 
 
 def choices(group: str) -> list[str]:
+    """The names of the files in a folder of conf/, such as `system` or `features`."""
     files = (resources.files("sail.conf") / group).iterdir()
     return sorted(file.name.removesuffix(".yaml") for file in files if file.name.endswith(".yaml"))
 
 
 def read_shipped(group: str, name: str) -> dict[str, Any]:
+    """The content of conf/<group>/<name>.yaml, as a copy that the caller may change."""
     if name not in choices(group):
         also = ", or give a .yaml file" * (group == "system")
         raise SailError(f"unknown {group} {name!r}; choose from {', '.join(choices(group))}{also}")
@@ -59,7 +61,10 @@ def read_tuned(path: Path) -> tuple[str, dict[str, Any]]:
 
 
 def make_importable(folder: Path, targets: list[str]) -> None:
-    """Let a system file name modules that lie beside it, or in the current folder."""
+    """Let a system's file name modules that lie beside it, or in the current folder.
+
+    A module beside it that has the name of an installed one would never be imported, so it is refused.
+    """
     sys.path += [place for place in dict.fromkeys(map(str, (folder, Path.cwd()))) if place not in sys.path]
     invalidate_caches()
     for name in {target.replace(":", ".").partition(".")[0] for target in targets} - {"sail", ""}:
@@ -71,6 +76,5 @@ def make_importable(folder: Path, targets: list[str]) -> None:
 
 @cache
 def _parsed(group: str, name: str) -> dict[str, Any]:
-    return dict(
-        parse_yaml((resources.files("sail.conf") / group / f"{name}.yaml").read_text(encoding="utf-8"))
-    )
+    file = resources.files("sail.conf") / group / f"{name}.yaml"
+    return dict(parse_yaml(file.read_text(encoding="utf-8")))

@@ -54,7 +54,7 @@ def test_every_number_reaches_the_parts(name):
 def test_a_nested_setting_is_built_and_checked():
     key = "system.parts.segmenter.sections.seconds"
     assert SystemConfig.load("sail").updated({key: 60}).build().segmenter.sections.seconds == 60
-    with pytest.raises(SailError, match="seconds is -1.0; it must be at least 10"):
+    with pytest.raises(SailError, match=r"seconds is -1\.0; it must be at least 10"):
         SystemConfig.load("sail").updated({key: -1}).build()
     with pytest.raises(SailError, match=f"choose from {key}"):
         SystemConfig.load("sail").updated({key.removesuffix("s"): 1})
@@ -77,7 +77,7 @@ class Echo:
 
 @pytest.mark.parametrize("result", [None, [(2, 1, "a")], [(0, np.nan, "a")], [(0, 1)], [(0, 1, " ")], "ann"])
 def test_turns_that_are_none_are_refused(result):
-    with pytest.raises(SailError, match="second: .*return"):
+    with pytest.raises(SailError, match=r"second: .*return"):
         run_system(lambda _: result, SECOND)
 
 
@@ -93,7 +93,8 @@ def test_turns_that_are_none_are_refused(result):
         ("base: sail\nparts: {stop: {threshold: '${etta}'}}", "etta"),
         ("base: sail\nparts: {stop: {treshold: 1}}", "treshold"),
         (
-            "base: sail\nparts: {clusterer: {_target_: sail.clustering.gmm_kl.KlClusterer, prior_seconds: 1}}",
+            "base: sail\n"
+            "parts: {clusterer: {_target_: sail.clustering.gmm_kl.KlClusterer, prior_seconds: 1}}",
             "embedder",
         ),
         ("base: neural\nmodels: {embedding: absent.onnx}", "absent.onnx"),

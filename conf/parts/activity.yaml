@@ -39,14 +39,14 @@ sail.activity.energy.VoiceDetector:
   vowel_level: 0.2 # of the way from the floor to that peak: clean recordings have audible breaths
   edge_level: 0.12 # the same for sound next to a vowel
   min_voicing: 0.085
-  voicing_quantile: 0.9 # of the loud frames' voicing,
-  voicing_share: 0.3 # of which a vowel has this share, if that is more than min_voicing
+  voicing_quantile: 0.9 # of the loud frames' voicing; it is the recording's typical voicing
+  voicing_share: 0.3 # of the typical voicing, which a vowel must have as well as min_voicing
   max_pitch_step: 0.07 # in ln Hz, from one frame to the next
   min_vowel_frames: 6
-  vowel_gap_frames: 200 # speech lies between vowels that are this close,
-  vowel_reach_frames: 35 # or this close to one,
-  min_vowel_density: 0.1 # and at least this much of the sound
-  density_reach_frames: 150 # within this many frames of it is vowels
+  vowel_gap_frames: 200 # sound between two vowels that are this close may be speech
+  vowel_reach_frames: 35 # so may sound this close to one vowel
+  min_vowel_density: 0.1 # near speech, at least this share of the loud frames are vowels
+  density_reach_frames: 150 # to each side, for that share
 
 sail.activity.music.MusicDetector:
   window_frames: 100

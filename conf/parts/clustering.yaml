@@ -13,7 +13,7 @@ sail.clustering.gmm_kl.KlClusterer:
   agglomeration: { _target_: sail.clustering.bounded.BoundedAgglomeration }
 
 sail.clustering.held_out.HeldOutClusterer:
-  moves: 3 # rounds after each merge
+  moves: 3 # rounds of moving segments to their best cluster, after each merge
   fit: { _target_: sail.clustering.held_out.NearestMean }
   pairs: { _target_: sail.clustering.pairs.PairModel } # each system's file has its fitted weights
   seeding: { _target_: sail.clustering.seeding.Seeding }
@@ -24,7 +24,7 @@ sail.clustering.held_out.NearestMean:
 
 sail.clustering.pairs.PairModel:
   prior_seconds: 5.0
-  d_prime_offset: 0.5 # so that no one stream can make two people the same
+  d_prime_offset: 0.5 # so that a d′ near 0 in one stream cannot outweigh the other streams
   spread_prior_segments: 4.0
   cosine_offset: 0.02
   transition_prior: 6.0

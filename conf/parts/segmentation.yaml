@@ -13,6 +13,6 @@ sail.segmentation.single_speaker.SingleSpeakerSubsegments:
   max_pause_frames: 50 # the speaker may change in a longer pause,
   max_overlap_frames: 20 # or in a longer overlap
   max_seam_frames: 10 # the longest pause that is bridged between windows that do not overlap
-  min_frames: 40
-  min_frames_of_few: 10 # where that would leave
-  few: 8 # fewer subsegments than this
+  min_frames: 40 # a shorter subsegment is not clustered
+  min_frames_of_few: 10 # min_frames falls as low as this, if that is needed to keep `few` subsegments
+  few: 8

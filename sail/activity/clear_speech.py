@@ -1,4 +1,8 @@
-"""The frames that say most about a lone speaker. Stored voices are made of them, so the rule is fixed."""
+"""The frames that say most about a speaker who talks alone.
+
+Stored voices are made of these frames. So the numbers here are not settings: a change would make new audio
+differ from the voices that users have enrolled.
+"""
 
 import numpy as np
 

@@ -11,7 +11,7 @@ from sail.arrays import Floats
 from sail.io.audio import SAMPLE_RATE
 from sail.settings import Positive, configured
 
-_DECIMATION = 4  # for the search, which every window gets
+_DECIMATION = 4  # every window is searched at this lower rate first, since most have no echo
 
 
 @configured
@@ -21,11 +21,10 @@ class EchoCanceller:
     min_peak: Positive
 
     def __call__(self, samples: Floats) -> Floats:
-        """A window of several seconds without its echo; as it is, if it has none."""
+        """A window of several seconds, without its echo. A window that has none is returned as it is."""
         coarse = samples[: len(samples) // _DECIMATION * _DECIMATION].reshape(-1, _DECIMATION)
-        if not self._peaks(
-            _spectrum(coarse @ np.ones(_DECIMATION, np.float32)), SAMPLE_RATE / _DECIMATION
-        ).any():
+        decimated = coarse @ np.ones(_DECIMATION, np.float32)
+        if not self._peaks(_spectrum(decimated), SAMPLE_RATE / _DECIMATION).any():
             return samples
         spectrum = _spectrum(samples)
         echo = np.exp(np.fft.rfft(2 * self._peaks(spectrum, SAMPLE_RATE)))

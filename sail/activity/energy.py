@@ -1,4 +1,7 @@
-"""Speech detection that takes its levels from the recording: sound over the noise floor, near a voice."""
+"""Speech detection without a network. Speech is sound that is above the noise floor and near a vowel.
+
+All levels are taken from the recording itself, so its gain does not matter.
+"""
 
 from typing import Annotated
 
@@ -25,7 +28,7 @@ class NoiseFloor:
     smoothing_frames: Count
 
     def snr_db(self, features: Features) -> Floats:
-        """How far each frame is above the floor of its time; 0 in digital silence, which sets no floor."""
+        """How far each frame is above the noise floor around it. Digital silence is skipped, and gets 0."""
         audible, step = features.audible, self.step_frames
         level = levels(features)[audible]
         snr = np.zeros(len(features), np.float32)
@@ -74,7 +77,7 @@ class VoiceDetector:
         return loud & self._near_vowels(features, loud, clear), music
 
     def _near_vowels(self, features: VoiceFeatures, loud: Bools, clear: Bools) -> Bools:
-        """A vowel is a clear, voiced stretch with a steady pitch. Speech has enough of them."""
+        """The frames near vowels, where vowels are frequent. A vowel is clear, voiced and steady in pitch."""
         typical = np.percentile(features.voicing[loud], 100 * self.voicing_quantile)
         voiced = clear & (features.voicing > np.maximum(self.min_voicing, self.voicing_share * typical))
         voiced[1:] &= np.abs(np.diff(features.pitch)) < self.max_pitch_step

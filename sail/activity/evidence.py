@@ -28,8 +28,10 @@ class Activity:
 
 @dataclass(frozen=True)
 class Evidence:
+    """What the segmenter and every later part may read."""
+
     audio: Audio  # decoded only if a part reads it
     features: Features
-    posteriors: Posteriors  # of no window, in a cascade without a network
+    posteriors: Posteriors  # empty in a cascade without a network
     activity: Activity
     speech: Intervals | None  # speech regions that the user gave

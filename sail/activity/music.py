@@ -1,4 +1,16 @@
-"""Telling music from speech. A voice glides in pitch and changes its sound with each syllable; notes are held."""
+"""Telling music from speech. A voice glides in pitch and changes with each syllable, but notes are held.
+
+The log odds of music are intercept + Σ weight · cue. Each cue is made of means over the loud frames within
+`window_frames`. With Δ(x, n) for the mean change of x over n frames (squared distance for cepstra, absolute
+difference for the level), and lag = `lag_frames`, the cues are:
+
+    coarse_persistence  ln(Δ(c, lag) / Δ(c, 2)), for the first `coarse_ceps` cepstra c
+    fine_persistence    the same for the other cepstra
+    level_change        ln Δ(level, lag)
+    voicing             ln of the mean voicing
+    held_pitch          the share of frames, weighted by voicing², whose pitch is the same after the lag
+    gliding_pitch       the share whose pitch has moved, but by less than `max_glide`
+"""
 
 import numpy as np
 
@@ -7,7 +19,7 @@ from sail.features.smoothing import best_path, moving_average
 from sail.features.voice import VoiceFeatures
 from sail.settings import Count, NonNegative, Positive, configured
 
-_STEP = 2  # frames; the cues are means over many, so every other one will do
+_STEP = 2  # the cues are means over many frames, so every second frame is enough
 
 
 @configured
@@ -34,7 +46,7 @@ class MusicDetector:
         return np.repeat(path == 1, _STEP)[: len(loud)]
 
     def cues(self, features: VoiceFeatures, loud: Bools) -> dict[str, Floats]:
-        """For every other frame, means over the loud frames around it. A change is from one frame to a later one."""
+        """Each cue's value at every second frame."""
         weights = loud[::_STEP].astype(np.float32) + 1e-3
         width, lag = max(1, self.window_frames // _STEP), max(1, self.lag_frames // _STEP)
         totals = moving_average(weights, width)

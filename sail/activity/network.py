@@ -52,6 +52,7 @@ class SegmentationNetwork:
         )
 
     def run(self, session: Session, batch: list[Window]) -> Posteriors:
+        """The posteriors of one batch of windows."""
         starts = np.array([start for start, _ in batch], np.int64)
         classes = np.zeros((len(batch), STEPS, CLASSES), np.float16)
         classes[..., 0] = 1  # in digital silence nobody talks
@@ -72,7 +73,7 @@ class SegmentationNetwork:
         return Posteriors(starts, classes, states)
 
     def _projected(self, layers: list[Floats], windows: int) -> Floats:
-        """(windows, BLOCKS, dimension). A model with other layers than the projection's gives no states."""
+        """(windows, BLOCKS, dimension). The dimension is 0 if the layers do not fit the projection."""
         if self.projection is None and layers:
             return BLOCK_MEANS @ np.concatenate(layers, axis=-1)
         matrix = _read_projection(self.projection) if self.projection else np.empty((0, 0, 0))
@@ -81,7 +82,7 @@ class SegmentationNetwork:
         return np.asarray(BLOCK_MEANS @ sum(each @ part for each, part in zip(layers, matrix, strict=True)))
 
     def _hop(self, audio: Audio) -> int:
-        """In frames."""
+        """The frames between windows. A short recording gets a shorter hop, to reach `min_windows`."""
         seconds = self.hop_seconds
         if self.min_windows > 1:
             enough = _SAMPLES + (self.min_windows - 1) * seconds * SAMPLE_RATE
@@ -93,7 +94,7 @@ class SegmentationNetwork:
 
 @cache
 def _read_projection(name: str) -> Floats:
-    """(layers, width, dimension): the discriminant directions that benchmarks/fit_projection.py finds."""
+    """(layers, width, dimension): the discriminant directions that benchmarks/fit_pairs.py finds."""
     path = Path(str(resources.files("sail.conf")), "fitted", name)
     try:
         return np.asarray(np.load(path), np.float32)
@@ -116,7 +117,7 @@ def _windows(audio: Audio, hop: int) -> Iterator[Window]:
 
 
 def _levelled(samples: Floats, level: float) -> Floats:
-    """A full window with no offset, at one level whatever the recording's."""
+    """The samples, padded to a full window, with a mean of 0 and an RMS of `level`."""
     window = np.zeros(_SAMPLES, np.float32)
     np.subtract(samples, samples.mean(), out=window[: len(samples)])
     window /= np.abs(window).max()  # first, so that no square underflows

@@ -20,13 +20,14 @@ class SpeakerCounter:
     def __call__(self, probabilities: Floats) -> Ints:
         """The number of active speakers in each frame, from the probabilities of 0, 1 and 2."""
         nobody, _, two = probabilities.T
-        return np.asarray(
-            (nobody < 1 - self.speech_threshold) * (1 + (two > self.overlap_threshold)), np.int8
-        )
+        is_speech, is_overlap = nobody < 1 - self.speech_threshold, two > self.overlap_threshold
+        return np.asarray(is_speech * (1 + is_overlap), np.int8)
 
 
 @configured
 class NetworkActivity:
+    """The network's number of active speakers, but 0 in digital silence, music and outside given speech."""
+
     counter: SpeakerCounter
     voice: VoiceDetector
     sure_speech: Share

@@ -12,10 +12,10 @@ from sail.arrays import Array, Floats, Ints
 from sail.features.frames import FRAME_RATE, HOP
 
 # These describe the model, and are not settings.
-WINDOW = 10 * FRAME_RATE
-STEPS, CLASSES = 589, 7
-STEP_SAMPLES, STEP_WIDTH = 270, 991
-ALONE = slice(1, 4)
+WINDOW = 10 * FRAME_RATE  # frames
+STEPS, CLASSES = 589, 7  # the shape of its output for one window
+STEP_SAMPLES, STEP_WIDTH = 270, 991  # the samples between two output steps, and under one
+ALONE = slice(1, 4)  # the classes in which one local speaker talks
 # (classes, local speakers): who talks in each class.
 TALKING = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]], np.float32)
 
@@ -59,7 +59,10 @@ class Posteriors:
         return np.take(self.classes[window].astype(np.float32), _STEP_OF_FRAME, axis=-2)
 
     def averaged(self, values: Array, first: int, last: int) -> Floats:
-        """The mean of the windows' (WINDOW or BLOCKS, n) values, in the frames or blocks `first` to `last`."""
+        """The windows' values on one time axis, from `first` to `last`, averaged where windows overlap.
+
+        `values` is (windows, WINDOW, n) or (windows, BLOCKS, n). Times are in frames or in blocks, to match.
+        """
         length = values.shape[1]
         starts, taper = self.starts * length // WINDOW, _TAPER.reshape(length, -1).mean(axis=1, keepdims=True)
         origin = int(starts[0])
@@ -72,7 +75,7 @@ class Posteriors:
         return sums[first - origin : last - origin]
 
     def block_states(self) -> Floats:
-        """(blocks, dimension), over all the windows."""
+        """(blocks, dimension): the LSTM's states over the whole recording."""
         return self.averaged(self.states, 0, int(self.starts[-1]) // BLOCK + BLOCKS)
 
     def count_probabilities(self, frames: int) -> Floats:

@@ -1,8 +1,8 @@
 """Agglomeration in bounded memory and linear time, for recordings too long for the exact form.
 
 Each section of the recording is clustered exactly, down to a few dozen clusters. Neighbouring sections are
-then pooled, a few at a time, each cluster represented by an even sample of its segments. No step sees much
-more than one section of speech, so thresholds tuned on recordings of about that length still hold.
+then pooled, a few at a time, and each cluster is represented by an even sample of its segments. No step sees
+much more than one section of speech, so thresholds tuned on recordings of about that length still hold.
 """
 
 from collections.abc import Callable
@@ -29,7 +29,7 @@ class BoundedAgglomeration:
     sections_pooled: Annotated[int, Within(2)]
 
     def __call__(self, make: Callable[[Ints], Clusters], segments: int, seconds: float) -> MergeTree:
-        """Cluster `segments` segments, in order of time, where `make` models any sorted choice of them."""
+        """Cluster `segments` segments, which are in order of time. `make` models any choice of them."""
         spans = self.sections.spans(seconds, segments).tolist()
         if len(spans) == 1:
             return agglomerate(make(np.arange(segments)))
@@ -45,7 +45,7 @@ class BoundedAgglomeration:
                 for first in range(0, len(reduced), pooled)
             ]
         top = _reduce(make, pools[0], budget, 1)[1]
-        # Merges inside sections are not in order of score, so no stopping rule may stop among them.
+        # Merges inside sections are not sorted by score. They get the lowest, so no rule stops among them.
         lowest = min(score for _, _, score in top)
         steps = np.array([(kept, absorbed, lowest) for kept, absorbed, _ in lower] + top)[::-1]
         return MergeTree(steps[:, :2].astype(np.int64), steps[:, 2].copy())

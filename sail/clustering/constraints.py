@@ -34,8 +34,17 @@ class LocalSpeakers:
 
 @configured
 class Constraints:
-    """Of the windows that hold both of two clusters, `cannot_link` is the share in which they are two local
-    speakers, and `must_link` the share in which they are one. Both are near 0 for clusters that seldom meet."""
+    """How often the network hears two clusters as two local speakers, and how often as one.
+
+    A cluster's presence as local speaker l of a window is p(l) = S(l) / (Σ S + prior_seconds), where S(l) is
+    its seconds as that speaker. With sums over all windows, two clusters a and b have
+
+        together = Σ (Σ_l pa(l)) (Σ_l pb(l)),    same = Σ Σ_l pa(l) pb(l),
+        cannot_link = (together − same) / (together + prior_windows),
+        must_link = same / (together + prior_windows).
+
+    Both are near 0 for clusters that seldom share a window.
+    """
 
     prior_seconds: Positive
     prior_windows: Positive

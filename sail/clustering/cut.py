@@ -1,13 +1,13 @@
 """Cutting a hierarchy at a given number of speakers, which its scores may not support.
 
-Speakers who are asked for and not found are nearly always people who say a word or two. A split that the
-evidence hardly supports halves a main speaker, which costs far more. So such a split is not made, and each further
-speaker gets one outlying segment.
+A speaker who is asked for but not found has nearly always said only a word or two. To reach the number by a
+split with a low score would halve a main speaker, which is a far larger error. So such a split is not made,
+and each missing speaker gets one outlying segment instead.
 """
 
 import numpy as np
 
-from sail.arrays import Ints
+from sail.arrays import Ints, one_hot
 from sail.clustering.hierarchy import MOST_SPEAKERS, Hierarchy
 from sail.clustering.stopping import StopAtFirstAbove
 from sail.embedding.embeddings import Embeddings
@@ -19,8 +19,8 @@ from sail.settings import NonNegative, Positive, configured
 class OutlierCut:
     """An outlier has a high S · |x − μ|², for its seconds S, its vector x and its cluster's mean μ."""
 
-    min_score: NonNegative  # of a split that is made
-    full_seconds: Positive
+    min_score: NonNegative  # a split with a lower score is not made
+    full_seconds: Positive  # with less speech than this, `min_score` falls in proportion
 
     needs = ("embedder",)
 
@@ -29,12 +29,9 @@ class OutlierCut:
         floor = self.min_score * min(1, segments.sizes.sum() / FRAME_RATE / self.full_seconds)
         labels = hierarchy.labels(min(count, StopAtFirstAbove(floor)(hierarchy.scores))).copy()
         if (missing := min(count, MOST_SPEAKERS) - labels.max() - 1) > 0:
-            weights = np.eye(labels.max() + 1, dtype=np.float32)[labels].T * segments.seconds.astype(
-                np.float32
-            )
-            gaps = (
-                segments.vectors - (weights @ segments.vectors / weights.sum(axis=1, keepdims=True))[labels]
-            )
+            weights = one_hot(labels).T * segments.seconds.astype(np.float32)
+            means = weights @ segments.vectors / weights.sum(axis=1, keepdims=True)
+            gaps = segments.vectors - means[labels]
             for segment in np.argsort(-segments.seconds * np.vecdot(gaps, gaps), kind="stable"):
                 if missing and np.count_nonzero(labels == labels[segment]) > 1:
                     labels[segment], missing = labels.max() + 1, missing - 1

@@ -1,7 +1,7 @@
-"""Agglomerative clustering in which no segment is judged by a mean that it helped to make.
+"""Agglomerative clustering in which a segment is left out of its own cluster whenever the two are compared.
 
-It starts from more groups than speakers. The two clusters that the pair model scores lowest merge, and then each
-segment moves to the cluster whose other members it is most like.
+It starts from more groups than speakers. The two clusters that the pair model scores lowest merge, and then
+each segment moves to the cluster whose other members it is most like. This repeats until one cluster is left.
 """
 
 from collections.abc import Callable
@@ -22,9 +22,10 @@ from sail.settings import NonNegative, Positive, Whole, configured
 
 @configured
 class NearestMean:
-    """The fit of a vector of n frames to a cluster of N: its log-likelihood + size_weight · ln N / n.
+    """A vector of n frames fits a cluster of N frames by its log-likelihood + size_weight · ln N / n.
 
-    Without that prior, a quiet speaker's cluster fills with overlap and noise that fit nobody.
+    The second term is a prior for large clusters. Without it, a quiet speaker's cluster fills with overlap
+    and noise that fit nobody.
     """
 
     size_weight: NonNegative
@@ -37,7 +38,7 @@ class NearestMean:
 
 @configured
 class NearestDirection:
-    """The fit of a vector to a cluster: its cosine to the cluster's mean, up to its own length."""
+    """A vector x fits a cluster with mean μ by x·μ / |μ|. For a unit vector that is the cosine."""
 
     def __call__(self, others: LeaveOneOut) -> Floats:
         return np.asarray(others.products / others.lengths())
@@ -55,19 +56,19 @@ class HeldOutClusterer:
     def __call__(self, evidence: Evidence, segments: Embeddings) -> Partitions:
         distinct, places = segments.without_duplicates()
         groups = self.seeding(distinct.vectors)
-        sample, stand_ins = np.unique(
-            self.seeding.representatives(distinct.vectors, groups), return_inverse=True
-        )
+        # Only a sample of a long recording is clustered. Every other segment follows its representative.
+        representatives = self.seeding.representatives(distinct.vectors, groups)
+        sample, in_sample = np.unique(representatives, return_inverse=True)
         pairs = Pairs(self.pairs, evidence, distinct, sample)
         sizes = (distinct.seconds[sample] * FRAME_RATE).astype(np.float32)
         settled = partial(self._settled, distinct.vectors[sample], sizes)
         levels, scores = [settled(groups[sample])], []
         while (labels := levels[-1]).any():
-            table = self.pairs.scores(pairs, labels[stand_ins])
+            table = self.pairs.scores(pairs, labels[in_sample])
             kept, absorbed = np.unravel_index(table.argmin(), table.shape)
             scores.append(table[kept, absorbed])
             levels.append(settled(np.where(labels == absorbed, kept, labels)))
-        return Partitions(np.array(levels[::-1], np.int16)[:, stand_ins[places]], np.array(scores[::-1]))
+        return Partitions(np.array(levels[::-1], np.int16)[:, in_sample[places]], np.array(scores[::-1]))
 
     def scorer(self, evidence: Evidence, segments: Embeddings) -> Callable[[Ints], Floats]:
         """From a label for each segment to the (clusters, clusters) table of merge scores."""
@@ -78,9 +79,8 @@ class HeldOutClusterer:
         labels = np.unique(labels, return_inverse=True)[1]
         for _ in range(self.moves):
             others = LeaveOneOut(vectors, sizes, labels)
-            moved = keeping_every_label(
-                labels, np.where(others.frames > 0.5, self.fit(others), -np.inf).argmax(axis=1)
-            )
+            fits = np.where(others.frames > 0.5, self.fit(others), -np.inf)  # nothing fits an empty cluster
+            moved = keeping_every_label(labels, fits.argmax(axis=1))
             if (moved == labels).all():
                 break
             labels = moved

@@ -52,7 +52,7 @@ Hierarchy = MergeTree | Partitions
 
 
 def keeping_every_label(before: Ints, after: Ints) -> Ints:
-    """`after`, except that a label that it has lost gets back all that it had `before`."""
+    """The labels `after`, but a cluster that has become empty gets back the members that it had `before`."""
     while (lost := np.bincount(after, minlength=before.max() + 1)[before] == 0).any():
         after = np.where(lost, before, after)
     return after

@@ -2,20 +2,22 @@
 
     ln odds(two people) = intercept + Σ weight · cue,    score = even_score · exp(ln odds / slope).
 
-The score is on the scale of the distances among the cues. benchmarks/fit_pairs.py fits the weights. For two
-clusters a and b, with Sa and Sb seconds of speech, the cues are:
+So a pair with even odds scores `even_score`. It and `slope` put the score on the scale of the system's
+threshold, a d′ or a cosine distance. benchmarks/fit_pairs.py fits the weights. For two clusters a and b, with
+Sa and Sb seconds of speech, the cues are:
 
-    reliability       r = 1 / (1 + prior_seconds · (1 / Sa + 1 / Sb)). It levels off at 1, so that one threshold
-                      serves all lengths.
+    reliability       r = 1 / (1 + prior_seconds · (1 / Sa + 1 / Sb)). It levels off at 1, so that one
+                      threshold serves recordings of all lengths.
     log_reliability   ln r
     d_prime_<stream>  r · ln(d′ + d_prime_offset) in one stream of the embeddings; see `LeaveOneOut.d_primes`
     cosine_distance   ln(1 − cos(μa, μb) + cosine_offset), for the clusters' mean vectors
     transitions       see `transition_ratio`
-    level_gap         r · min(1, |La − Lb| / max_level_gap_db), for their levels L
-    modulation_gap    r · |ln Ma − ln Mb|, for the RMS fall M of the level within `fall_frames`, which
-                      reverberation lowers
-    few_changes       1 / (1 + (C / prior_changes)²), for the number C of times that the turn passes from one
-                      to the other. A lone voice that changes slowly, or steps back, is split in few places.
+    level_gap         r · min(1, |La − Lb| / max_level_gap_db), for their levels L in dB
+    modulation_gap    r · |ln Ma − ln Mb|, where M is the RMS fall of the level within `fall_frames`.
+                      Reverberation lowers M, so it changes with the distance from the microphone.
+    few_changes       1 / (1 + (C / prior_changes)²), where the turn passes C times from one to the other.
+                      Two people take turns often. One voice that changes slowly, or moves away from the
+                      microphone, gives two clusters that seldom do.
     cannot_link, must_link   see `Constraints`
 
 A name such as `few_changes*level_gap` is the product of two cues.
@@ -26,7 +28,7 @@ from collections.abc import Collection
 import numpy as np
 
 from sail.activity.evidence import Evidence
-from sail.arrays import Floats, Ints
+from sail.arrays import Floats, Ints, one_hot
 from sail.clustering.constraints import Constraints, LocalSpeakers
 from sail.clustering.separation import LeaveOneOut, transition_ratio, turn_changes
 from sail.embedding.embeddings import Embeddings, unit
@@ -61,7 +63,7 @@ class PairModel:
         return scores
 
     def log_odds(self, scores: Floats) -> Floats:
-        """Of two people, from scores."""
+        """The log odds that a pair is two people, from its score."""
         return np.asarray(self.slope * np.log(np.maximum(scores / self.even_score, 1e-9)))
 
 
@@ -107,15 +109,12 @@ class Pairs:
 
     def _distance(self, name: str, labels: Ints, reliability: Floats) -> Floats:
         if name == "cosine_distance":
-            means = unit(
-                (np.eye(labels.max() + 1, dtype=np.float32)[labels].T * self._frames) @ self._vectors
-            )
+            means = unit((one_hot(labels).T * self._frames) @ self._vectors)
             return np.asarray(np.log(1 - means @ means.T + self._model.cosine_offset))
         if name not in self._streams:
             raise SailError(
                 f"the clusterer weighs the cue {name}, which this embedder or network does not give"
             )
-        d_primes = LeaveOneOut(self._streams[name], self._frames, labels).d_primes(
-            self._model.spread_prior_segments
-        )
+        others = LeaveOneOut(self._streams[name], self._frames, labels)
+        d_primes = others.d_primes(self._model.spread_prior_segments)
         return np.asarray(reliability * np.log(d_primes + self._model.d_prime_offset))

@@ -21,7 +21,10 @@ class Seeding:
     sections: Sections
 
     def __call__(self, vectors: Floats) -> Ints:
-        """A group for each vector, which stands for about a second. The groups of sections are pooled."""
+        """A group for each vector. A long recording is grouped in sections, whose groups are then merged.
+
+        To find the sections, each vector counts as one second.
+        """
         sections = [vectors[first:last] for first, last in self.sections.spans(len(vectors), len(vectors))]
         size = len(sections[0])
         count = min(self.groups, max(1, size // self.group_size, min(size // 2, self.min_groups)))
@@ -34,7 +37,11 @@ class Seeding:
         return np.asarray(ward(means, pooled)[labels])
 
     def representatives(self, vectors: Floats, groups: Ints) -> Ints:
-        """For each vector, itself or the most similar in an even sample of its group. Small ones stay whole."""
+        """For each vector, the index of the one that represents it, so that at most `max_segments` are left.
+
+        In a small group every vector represents itself. A large group is sampled evenly, and each vector is
+        represented by the most similar one in that sample.
+        """
         chosen, largest = np.arange(len(groups)), max(1, self.max_segments // (groups.max() + 1))
         for group in np.flatnonzero(np.bincount(groups) > largest).tolist():
             members = np.flatnonzero(groups == group)
@@ -46,5 +53,6 @@ class Seeding:
         return chosen
 
     def _directions(self, vectors: Floats) -> Floats:
+        """The centred vectors on their principal axes, scaled to unit length."""
         points = (vectors - vectors.mean(axis=0)) @ principal_axes(vectors, self.dimensions)
         return np.asarray(points / (np.linalg.norm(points, axis=1, keepdims=True) + 1e-9))

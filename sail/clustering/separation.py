@@ -1,20 +1,22 @@
-"""How far apart two clusters of vectors are, with no segment judged by a mean that it helped to make."""
+"""Measures of how far apart two clusters are: by their vectors, and by how they alternate in time."""
 
 import numpy as np
 
-from sail.arrays import Floats, Ints, compiled
+from sail.arrays import Floats, Ints, compiled, one_hot
 from sail.features.frames import FRAME_RATE
 
 
 class LeaveOneOut:
-    """Vectors x with sizes n in frames, in clusters. For a vector i and a cluster k, both without i itself:
+    """Compares vectors with clusters, leaving each vector out of its own cluster.
 
-    products[i, k] = Σ_{j∈k, j≠i} n_j x_i·x_j,    frames[i, k] = Σ_{j∈k, j≠i} n_j.
+    A vector x has a size n, in frames. For a vector i and a cluster k:
+
+        products[i, k] = Σ_{j∈k, j≠i} n_j x_i·x_j,    frames[i, k] = Σ_{j∈k, j≠i} n_j.
     """
 
     def __init__(self, vectors: Floats, sizes: Floats, labels: Ints) -> None:
         self.sizes, self._labels = sizes, labels
-        self._members = np.eye(labels.max() + 1, dtype=np.float32)[labels]
+        self._members = one_hot(labels)
         self._weights = self._members * sizes[:, None]
         self.products = vectors @ (self._weights.T @ vectors).T
         self._squares = np.vecdot(vectors, vectors)
@@ -73,7 +75,7 @@ def transition_ratio(labels: Ints, neighbours: Ints, prior: float) -> Floats:
 
 @compiled
 def turn_changes(labels: Ints) -> Floats:
-    """(clusters, clusters): how often the label passes from one to the other, if only those two are heard."""
+    """(clusters, clusters): how often the label changes between the two, ignoring all other clusters."""
     count = labels.max() + 1
     changes, last_heard = np.zeros((count, count)), np.full(count, -1)
     for place in range(len(labels)):

@@ -1,4 +1,4 @@
-"""Stopping rules: how many speakers a hierarchy's scores speak for."""
+"""Stopping rules: from a hierarchy's scores to the number of speakers."""
 
 import math
 from dataclasses import dataclass

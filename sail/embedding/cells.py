@@ -1,4 +1,7 @@
-"""Supervectors, with a vector for each short cell of speech too, so that resegmentation reads no frame again."""
+"""Supervectors, and also a vector for each cell: a part of a subsegment, about 80 ms long.
+
+Resegmentation moves speaker changes by whole cells, and so need not read the frames again.
+"""
 
 from dataclasses import dataclass
 
@@ -15,7 +18,7 @@ from sail.settings import Count, configured
 
 @dataclass(frozen=True)
 class Cells:
-    """In order of time. Vectors are on the few axes along which the segments' supervectors differ most."""
+    """The cells in order of time. Their vectors are projected on the principal axes of the supervectors."""
 
     spans: Ints  # (cells, 2): [first, past-the-last) frames
     owners: Ints  # the segment of each

@@ -1,8 +1,8 @@
 """Duplicate detection: finding the segments that repeat earlier sound, such as a jingle or a loop.
 
-A duplicate is no further evidence, and a segment is not held out while its copy is left in. Each frame gets
-a key, of whether each cepstrum is rising. Frames that share a key are compared on the keys around them, so
-duplicates are found at any shift, in about linear time.
+A duplicate is no new evidence of a speaker, and to leave a segment out of a cluster is useless while its copy
+stays in. Each frame gets a key with one bit for each cepstrum: whether it is rising. Frames with the same key
+are compared on the keys around them. So duplicates are found at any shift, in about linear time.
 """
 
 from typing import Annotated
@@ -26,7 +26,7 @@ class DuplicateDetector:
     min_lag_frames: Count
 
     def __call__(self, cepstra: Floats, segments: Segments) -> Ints:
-        """For each segment, itself or the one in which some of its sound is first heard."""
+        """For each segment, the first segment that holds the same sound: itself, unless it is a duplicate."""
         times, owners = segments.frames()
         keys = self._keys(cepstra[:, : self.bits])
         order = np.lexsort((times, keys[times]))

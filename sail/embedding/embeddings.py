@@ -16,14 +16,15 @@ class Embeddings(Segments):
     seconds: Floats  # of speech behind each vector
 
     def streams(self) -> dict[str, Floats]:
-        """Parts of what the vectors hold, each of which tells voices apart in its own way."""
+        """Named parts of the vectors, such as pitch. The pair model weighs a distance in each separately."""
         return {"vectors": self.vectors}
 
     def without_duplicates(self) -> tuple["Embeddings", Ints]:
-        """Those that repeat no earlier sound, and each segment's place among them."""
+        """The segments that repeat no earlier sound, and each segment's index among those."""
         return self, np.arange(len(self))
 
 
 def unit(vectors: Floats) -> Floats:
+    """The vectors, scaled to length 1. A zero vector stays zero."""
     scaled: Floats = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-12)
     return scaled

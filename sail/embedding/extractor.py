@@ -17,6 +17,8 @@ Speech = tuple[Floats, Ints]  # a subsegment's samples, and which of their frame
 
 @configured
 class Framing:
+    """Which frames of a subsegment the model gets. conf/parts/networks.yaml explains the settings."""
+
     length_step: Count
     shortest: Count
     floor: Share
@@ -34,10 +36,8 @@ class Embedder:
 
     def __call__(self, subsegments: Sequence[Speech]) -> Floats:
         """A unit vector for each subsegment."""
-        lengths, size = (
-            np.array([self._length(frames) for _, frames in subsegments]),
-            self._session.batch_size,
-        )
+        size = self._session.batch_size
+        lengths = np.array([self._length(frames) for _, frames in subsegments])
         alike = [np.flatnonzero(lengths == length) for length in np.unique(lengths)]
         batches = [rows[at : at + size] for rows in alike for at in range(0, len(rows), size)]
         vectors = threads.ordered_map(lambda rows: self._run([subsegments[row] for row in rows]), batches)

@@ -1,4 +1,4 @@
-"""Quick first looks at many vectors: their principal axes, and Ward's groups."""
+"""Fast PCA and Ward clustering, for a first rough grouping of many vectors."""
 
 import numpy as np
 from scipy.cluster.hierarchy import linkage
@@ -9,7 +9,7 @@ _ITERATIONS = 6  # by then the subspace has converged
 
 
 def principal_axes(vectors: Floats, count: int) -> Floats:
-    """PCA by subspace iteration: orthonormal columns. scikit-learn has it too, but takes a second to import."""
+    """The first `count` principal axes, as orthonormal columns, by subspace iteration."""
     points = vectors - vectors.mean(axis=0)
     axes = points[np.linspace(0, len(points) - 1, min(count, len(points))).astype(int)].T
     for _ in range(_ITERATIONS):
@@ -18,7 +18,10 @@ def principal_axes(vectors: Floats, count: int) -> Floats:
 
 
 def ward(points: Floats, count: int) -> Ints:
-    """Exactly `count` groups, also among equal points. SciPy's `cut_tree` takes ten times as long."""
+    """A label for each point, by Ward's method. There are `count` groups even if points are equal.
+
+    SciPy's `cut_tree` would do the cutting too, but takes ten times as long.
+    """
     if len(points) <= count:
         return np.arange(len(points))
     merges = linkage(points, "ward")[: len(points) - count, :2].astype(np.int64)

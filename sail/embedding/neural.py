@@ -1,4 +1,4 @@
-"""Neural speaker embeddings of a recording's subsegments, within a budget."""
+"""Neural speaker embeddings of a recording's subsegments. To save time, only a sample is embedded."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -38,10 +38,8 @@ class NeuralEmbedder:
     runtime: Runtime
 
     def __call__(self, evidence: Evidence, segments: Segments) -> Embeddings:
-        embedder, chosen = (
-            Embedder(Path(self.model), self.runtime, self.framing),
-            self.choose(evidence, segments),
-        )
+        embedder = Embedder(Path(self.model), self.runtime, self.framing)
+        chosen = self.choose(evidence, segments)
         members = np.split(chosen.frames()[0], np.cumsum(chosen.sizes)[:-1])
         sounds = excerpts(evidence.audio, members, embedder.filterbank.frame_length)
         speech = ((sound, frames - frames[0]) for sound, frames in zip(sounds, members, strict=True))
@@ -49,7 +47,7 @@ class NeuralEmbedder:
         return Embeddings(chosen.spans, chosen.owners, np.concatenate(vectors), chosen.sizes / FRAME_RATE)
 
     def choose(self, evidence: Evidence, segments: Segments) -> Segments:
-        """Each section has its own budget. A duplicate says nothing new, so it gets none."""
+        """The subsegments to embed. Each section has its own budget, and duplicates are left out."""
         features, states, chosen = evidence.features, mean_states(evidence.posteriors, segments), []
         spans = self.sections.spans(features.duration, len(features))
         budget = max(self.embedded_share * len(features) / len(spans), self.min_embedded_seconds * FRAME_RATE)
@@ -57,14 +55,10 @@ class NeuralEmbedder:
             if first < last:
                 section = segments.select(np.arange(first, last))
                 start, end = section.spans.min(), section.spans.max()
-                originals = self.duplicates(
-                    features.frames[start:end], Segments(section.spans - start, section.owners)
-                )
-                distinct = np.unique(originals)
-                chosen.append(
-                    first
-                    + distinct[self.selection(states[first + distinct], section.sizes[distinct], budget)]
-                )
+                shifted = Segments(section.spans - start, section.owners)
+                distinct = np.unique(self.duplicates(features.frames[start:end], shifted))
+                sample = self.selection(states[first + distinct], section.sizes[distinct], budget)
+                chosen.append(first + distinct[sample])
         return segments.select(np.concatenate(chosen))
 
 

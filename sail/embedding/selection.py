@@ -1,4 +1,4 @@
-"""Choosing the subsegments that are worth a neural embedding, which costs five times what segmentation does."""
+"""Choosing which subsegments get a neural embedding, the most costly step for each second of speech."""
 
 import numpy as np
 
@@ -11,7 +11,8 @@ from sail.settings import Count, Share, configured
 class StratifiedSample:
     """Cheap speaker features sort the subsegments into groups, and each group is sampled evenly over time.
 
-    A group of N frames gets a share of the budget that goes with N^`size_power`, so a rare voice is heard too.
+    A group of N frames gets a share of the budget in proportion to N^`size_power`. With a power below 1, a
+    person who says little gets more than their share.
     """
 
     groups: Count
@@ -26,10 +27,10 @@ class StratifiedSample:
         ranks = np.empty(len(sizes))
         for group, total in enumerate(totals):
             members = np.flatnonzero(groups == group)
-            # Multiples of the golden ratio are spread evenly, however many are taken. Long ones come sooner.
-            order = members[
-                np.argsort((np.arange(1, len(members) + 1) * (5**0.5 - 1) / 2 % 1) / sizes[members])
-            ]
+            # In the order of the fractions of 1, 2, 3... times the golden ratio, the first few are always
+            # spread evenly over time. Dividing by the size brings long subsegments forward.
+            fractions = np.arange(1, len(members) + 1) * (5**0.5 - 1) / 2 % 1
+            order = members[np.argsort(fractions / sizes[members])]
             ranks[order] = (np.cumsum(sizes[order]) - sizes[order]) / total**self.size_power
         order = np.argsort(ranks, kind="stable")
         return np.sort(order[: max(2, np.searchsorted(np.cumsum(sizes[order]), budget))])

@@ -1,8 +1,8 @@
-"""A supervector for each subsegment: the mean of its frames' UBM statistics, with what is said played down.
+"""A supervector for each subsegment: the mean of its frames' UBM statistics, normalised for what is said.
 
-A subsegment is cut into cells of about a syllable. They share a speaker and differ in what is said, so their
-scatter W shows which directions to distrust. Supervectors are whitened by it (within-class covariance
-normalisation), which needs no labels.
+A subsegment is cut into cells of about a syllable. They have one speaker and differ in what is said, so their
+covariance W shows the directions that depend on the words. Supervectors are whitened by W (within-class
+covariance normalisation), which needs no labels.
 """
 
 from dataclasses import dataclass
@@ -28,25 +28,23 @@ _STREAMS = ("spectrum", "deltas", "pitch", "states")
 
 @dataclass(frozen=True)
 class Supervectors(Embeddings):
-    """`vectors` hold all that is known of each voice, and the streams a part of it each."""
+    """`vectors` hold all the statistics. Each of the four streams holds one kind of them."""
 
     spectrum: Floats
     deltas: Floats
     pitch: Floats
-    states: Floats  # of the segmentation network's LSTM; of no width without one
-    originals: Ints  # for each segment, itself or the earlier one that it repeats
+    states: Floats  # of the segmentation network's LSTM; no columns in a system without it
+    first_copies: Ints  # for each segment, the first that holds the same sound; usually itself
 
     def streams(self) -> dict[str, Floats]:
         return {name: stream for name in _STREAMS if (stream := getattr(self, name)).shape[1]}
 
     def without_duplicates(self) -> tuple["Supervectors", Ints]:
-        distinct, places = np.unique(self.originals, return_inverse=True)
+        distinct, places = np.unique(self.first_copies, return_inverse=True)
         if len(distinct) == len(self):
             return self, places
-        kept, rows = (
-            self.select(distinct),
-            (getattr(self, name)[distinct] for name in ("vectors", "seconds", *_STREAMS)),
-        )
+        kept = self.select(distinct)
+        rows = (getattr(self, name)[distinct] for name in ("vectors", "seconds", *_STREAMS))
         return Supervectors(kept.spans, kept.owners, *rows, np.arange(len(kept))), places
 
 
@@ -62,8 +60,9 @@ class SupervectorEmbedder:
         return self.embed(evidence, segments)[0]
 
     def embed(self, evidence: Evidence, segments: Segments) -> tuple[Supervectors, "SegmentStatistics"]:
-        originals = self.duplicates(evidence.features.frames, segments)
-        distinct, places = np.unique(originals, return_inverse=True)
+        """The supervectors, and the statistics of the distinct segments from which they are made."""
+        first_copies = self.duplicates(evidence.features.frames, segments)
+        distinct, places = np.unique(first_copies, return_inverse=True)
         model = SegmentStatistics(self, evidence, segments.select(distinct))
         streams = [(model.means, np.arange(model.means.shape[1])), *model.ubm.streams(model.means)]
         vectors, spectrum, deltas, pitch = (model.whitened(*stream)[places] for stream in streams)
@@ -71,12 +70,15 @@ class SupervectorEmbedder:
         states = mean_states(evidence.posteriors, segments)
         states -= np.average(states[distinct], axis=0, weights=model.sizes)
         vectors = np.hstack([vectors, np.float32(self.states_weight) * states])
-        rows = vectors, seconds, spectrum, deltas, pitch, states, originals
+        rows = vectors, seconds, spectrum, deltas, pitch, states, first_copies
         return Supervectors(segments.spans, segments.owners, *rows), model
 
 
 class HeardFrames:
-    """The frames of each segment in which a voice is heard; if there are none, the audible ones, or else all."""
+    """The frames of each segment in which a voice is heard.
+
+    A segment with no such frame gets its audible frames, and one in digital silence gets all.
+    """
 
     def __init__(self, evidence: Evidence, segments: Segments) -> None:
         times, owners = segments.frames()
@@ -86,7 +88,10 @@ class HeardFrames:
         self.times, self.edges = times[kept], np.searchsorted(owners[kept], np.arange(len(segments) + 1))
 
     def cells(self, ubm: UbmStatistics, first: int, longest: int) -> tuple[Ints, Ints, Floats]:
-        """The batch of segments from `first` on, cut evenly: each cell's segment among them, size and sum."""
+        """Cut BATCH segments, from `first` on, into cells of at most `longest` frames.
+
+        For each cell, this gives its segment within the batch, its size, and the sum of its statistics.
+        """
         edges = self.edges[first : first + BATCH + 1]
         spans = np.column_stack([edges[:-1], edges[1:]])
         cells, owners = intervals.cut_evenly(spans, -(-np.diff(edges) // longest))
@@ -109,14 +114,15 @@ class SegmentStatistics:
         self._within = scatter / self._freedom
 
     def whitener(self, columns: Ints | slice = slice(None)) -> Floats:
-        """For W + shrinkage · mean(diag W) · (1 + dimensions / cells) · I: few cells are believed less."""
+        """The matrix that whitens some columns' covariance W + shrinkage · mean(diag W) · (1 + d / ν) · I.
+
+        d is the number of columns and ν is W's degrees of freedom, so an estimate from few cells shrinks
+        more.
+        """
         within = self._within[columns][:, columns]
-        ridge = (
-            within.diagonal().mean() * self._embedder.shrinkage * (1 + len(within) / self._freedom) + RIDGE
-        )
-        return np.asarray(
-            lapack.dtrtri(np.linalg.cholesky(within + ridge * np.eye(len(within))), lower=True)[0], np.float32
-        )
+        ridge = within.diagonal().mean() * self._embedder.shrinkage * (1 + len(within) / self._freedom)
+        factor = np.linalg.cholesky(within + (ridge + RIDGE) * np.eye(len(within)))
+        return np.asarray(lapack.dtrtri(factor, lower=True)[0], np.float32)
 
     def whitened(self, values: Floats, columns: Ints) -> Floats:
         return np.asarray((values - self.sizes @ values / self.sizes.sum()) @ self.whitener(columns).T)

@@ -1,8 +1,14 @@
 """Statistics of a voice against a universal background model (UBM) that is learned from the recording alone.
 
-The UBM is a small mixture that sorts frames into broad classes of sound. A frame's statistics say how its
-cepstra differ from the recording's within each class, how their deltas covary, and what its pitch is. They add
-over frames.
+The UBM is a small mixture that sorts frames into broad classes of sound. With γ for a frame's posteriors over
+those classes, its statistics are, side by side:
+
+    for each class, γ · r, where r is the frame's cepstra less their expected value under γ, whitened
+    the products of each pair of its whitened deltas
+    γ itself
+    a soft histogram of its pitch
+
+The statistics of several frames are the sum of theirs.
 """
 
 from typing import Annotated
@@ -64,21 +70,21 @@ class UbmStatistics:
         posteriors = self._posteriors(times)
         residuals = (self._features.frames[times] - posteriors @ self._class_means) @ self._whitener
         weights, cepstra = _by_cell(posteriors * self._class_scale, sizes), _by_cell(residuals, sizes)
+        deltas = _by_cell(self._deltas(times) @ self._delta_whitener, sizes)
         return np.hstack(
             [
                 (weights.mT @ cepstra).reshape(len(sizes), -1),
-                self._ubm.delta_weight
-                * _products(_by_cell(self._deltas(times) @ self._delta_whitener, sizes)),
+                self._ubm.delta_weight * _products(deltas),
                 weights.sum(axis=1),
                 _by_cell(self._pitches(times) * self._pitch_scale, sizes).sum(axis=1),
             ]
         )
 
     def streams(self, means: Floats) -> list[tuple[Floats, Ints]]:
-        """The spectrum, delta and pitch streams of mean statistics, each with its columns there.
+        """The spectrum, delta and pitch streams of mean statistics, each with the columns that it comes from.
 
-        A microphone, or a turn of the head, shifts the cepstra of all classes alike. The spectrum stream is
-        what is left without that shift.
+        Another microphone, or a turn of the head, shifts the cepstra of all classes alike. That shift is
+        taken out of the spectrum stream (channel compensation).
         """
         width, columns, count = len(self._whitener), np.arange(means.shape[1]), len(self._class_scale)
         edges = [count * width, -count - len(self._pitch_bins), -len(self._pitch_bins)]
@@ -97,6 +103,7 @@ class UbmStatistics:
         return np.asarray(sum(steps))
 
     def _cues(self, times: Ints) -> Floats:
+        """What the UBM's classes are found from: the first cepstra, the level and the voicing."""
         features = self._features
         shape = features.frames[times, : self._ubm.class_ceps]
         return np.column_stack([shape, features.level[times], features.voicing[times]])
@@ -115,7 +122,7 @@ class UbmStatistics:
 
 
 def _whitener(deviations: Floats, floor: float) -> Floats:
-    """The symmetric matrix that gives them unit covariance: each column stays mostly what it was."""
+    """The matrix that gives `deviations` unit covariance. It is symmetric, so columns keep their meaning."""
     spreads, axes = np.linalg.eigh((deviations.T @ deviations).astype(np.float64) / len(deviations))
     return np.asarray(axes / np.sqrt(spreads + floor * spreads.mean() + RIDGE) @ axes.T, np.float32)
 

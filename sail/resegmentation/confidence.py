@@ -1,11 +1,13 @@
-"""How likely each turn is to have the right speaker: a logistic regression that benchmarks/fit_confidence.py fits.
+"""The probability that each turn has the right speaker: logistic(intercept + Σ weight · cue).
 
-margin      tanh of the turn's log-likelihood a frame under its speaker's Gaussian, less that under the best
-            other speaker's. The turn itself is left out of its speaker's Gaussian.
-duration    ln of the turn's seconds
-overlap     the share of the turn in which somebody else talks too
-distinct    the pair model's probability that the two most similar speakers are two people
-whole       its probability that the likeliest further split would not part two people
+benchmarks/fit_confidence.py fits the weights. The cues are:
+
+    margin    tanh(L(own speaker) − L(best other speaker)), where L is the mean log-likelihood of the turn's
+              frames under a speaker's Gaussian. The turn itself is left out of that Gaussian.
+    duration  ln of the turn's length in seconds
+    overlap   the share of the turn in which somebody else talks too
+    distinct  the pair model's probability that the two most similar speakers are two people
+    whole     1 − its probability that the best further split of a speaker would give two people
 """
 
 from collections.abc import Sequence
@@ -32,19 +34,17 @@ class TurnConfidence:
         if not turns:
             return []
         cues = self.cues(features, turns, log_odds)
-        return list(
-            _logistic(self.intercept + sum(w * cues[name] for name, w in self.weights.items())).tolist()
-        )
+        weighted = sum(weight * cues[name] for name, weight in self.weights.items())
+        return list(_logistic(self.intercept + weighted).tolist())
 
     def cues(self, features: Features, turns: Sequence[Turn], log_odds: Floats) -> dict[str, Floats]:
         speakers = np.unique([turn.speaker for turn in turns], return_inverse=True)[1]
         spans, count = frame_spans([turn[:2] for turn in turns], len(features)), speakers.max() + 1
         frames = np.maximum(spans[:, 1] - spans[:, 0], 1)
-        overlapped = np.append(
-            0, np.cumsum(np.bincount(intervals.indices(spans), minlength=len(features)) > 1)
-        )
-        made, further = np.split(_logistic(log_odds), [count - 1])
-        unknown = 0.5 * (not len(log_odds))
+        active = np.bincount(intervals.indices(spans), minlength=len(features))
+        overlapped = np.append(0, np.cumsum(active > 1))
+        made, further = np.split(_logistic(log_odds), [count - 1])  # the splits above and below the cut
+        unknown = 0.0 if len(log_odds) else 0.5
         return {
             "margin": np.tanh(self._margins(features, spans, speakers) / frames),
             "duration": np.log(frames / FRAME_RATE),
@@ -54,15 +54,13 @@ class TurnConfidence:
         }
 
     def _margins(self, features: Features, spans: Ints, speakers: Ints) -> Floats:
-        """Turns are dealt into two halves, and each is judged by Gaussians of the other half."""
-        stats, members = (
-            gaussian.statistics(self.gaussians.cepstra(features), spans),
-            np.eye(speakers.max() + 1)[speakers],
-        )
+        """Each speaker's turns go alternately into two halves, and are scored by the other half."""
+        stats = gaussian.statistics(self.gaussians.cepstra(features), spans)
+        members = np.eye(speakers.max() + 1)[speakers]
         halves = np.vecdot(members.cumsum(axis=0), members) % 2
         fits = np.empty(members.shape)
         for half in (0, 1):
-            # The little of this half serves a speaker who has only one turn.
+            # The scored half keeps a tiny weight, so that a speaker with only one turn still has a Gaussian.
             weights = members.T * np.where(halves == half, 0.01, 1)
             models = self.gaussians.density_weights(
                 np.tensordot(weights, stats, 1) + 1e-6 * np.eye(stats.shape[1])

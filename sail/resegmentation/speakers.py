@@ -1,4 +1,4 @@
-"""What is known of each speaker of a finished result."""
+"""An embedding for each speaker of a finished result."""
 
 from collections.abc import Sequence
 
@@ -18,9 +18,10 @@ def frame_spans(times: Floats | Sequence[tuple[float, float]], frames: int) -> I
 
 
 def speaker_embeddings(features: Features, segments: Segments, turns: Sequence[Turn]) -> dict[str, Floats]:
-    """A unit vector for each speaker: the mean of the embeddings in their turns, or of the features without any.
+    """A unit vector for each speaker: the mean of the embeddings in their turns.
 
-    Speech with no embedding of its own counts as the nearest segment before it, but only faintly.
+    A system without embeddings gives the mean of the features. A frame outside every embedded segment counts
+    for the segment before it, with a tiny weight, so that every speaker gets a vector.
     """
     vectors = {}
     for who, times in by_speaker(turns).items():

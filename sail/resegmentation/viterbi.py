@@ -50,7 +50,7 @@ class Resegmenter:
         frames = np.array([members[labels[batch]].T @ sizes[batch] for batch in batches])
         overall, reach, scores = sums.sum(axis=0) / frames.sum(axis=0), self.nearby_segments // BATCH, []
         for number, batch in enumerate(batches):
-            # Voices as they sound nearby, since over hours they and their rooms change.
+            # Each speaker's mean is mostly that of the nearby batches, since a voice changes over hours.
             near = slice(max(0, number - reach), number + reach + 1)
             means = (sums[near].sum(axis=0) + self.prior_frames * overall) / (
                 frames[near].sum(axis=0) + self.prior_frames
@@ -59,7 +59,11 @@ class Resegmenter:
         return np.concatenate(scores)
 
     def _turns(self, cells: Ints, labels: Ints, speech: Ints) -> list[Turn]:
-        """Each run of cells with one label and in one stretch of speech, out to the ends of that stretch."""
+        """A turn for each run of cells with one label in one stretch of speech.
+
+        The first and last turns of a stretch reach its ends. Other turns reach a little into the pause at a
+        change.
+        """
         stretches = np.searchsorted(speech[:, 0], cells[:, 0], side="right") - 1
         firsts = np.flatnonzero(np.diff(labels, prepend=-1) | np.diff(stretches, prepend=-1))
         starts, ends = cells[firsts, 0], cells[np.append(firsts[1:], len(cells)) - 1, 1]

@@ -48,19 +48,19 @@ class Segments:
         return intervals.indices(self.spans), np.repeat(self.owners, self.spans[:, 1] - self.spans[:, 0])
 
     def select(self, chosen: Ints) -> "Segments":
-        """Those with some sorted indices, numbered anew."""
+        """The segments with the sorted indices `chosen`, numbered again from 0."""
         kept = np.isin(self.owners, chosen)
         return Segments(self.spans[kept], np.searchsorted(chosen, self.owners[kept]))
 
     def neighbours(self) -> Ints:
-        """(pairs, 2): the segments of which one goes on where the other ends."""
+        """(pairs, 2): each pair of segments of which the second starts exactly where the first ends."""
         order = np.argsort(self.spans[:, 0], kind="stable")
         spans, owners = self.spans[order], self.owners[order]
         touch = (spans[1:, 0] == spans[:-1, 1]) & (owners[1:] != owners[:-1])
         return np.asarray(np.column_stack([owners[:-1], owners[1:]])[touch])
 
     def frames_of(self, features: Features, chosen: Ints) -> tuple[Floats, Ints]:
-        """The audible features of some segments, one segment after another, and each one's span among them."""
+        """The audible frames of the chosen segments, in one array, and each segment's span in it."""
         times, owners = self.select(chosen).frames()
         audible = is_audible(features.log_energy[times])
         edges = np.searchsorted(owners[audible], np.arange(len(chosen) + 1))

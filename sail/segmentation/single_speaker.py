@@ -1,6 +1,7 @@
-"""Subsegments of the regions in which, by the segmentation network, one person talks alone.
+"""Subsegments of the single-speaker regions that the segmentation network finds.
 
-A local speaker of the network often holds two voices that take turns, but a subsegment hardly ever does.
+The network often takes two people who take turns for one local speaker. So regions are also cut at pauses and
+overlaps, and then into subsegments so short that they hardly ever hold two voices.
 """
 
 from typing import Annotated
@@ -33,9 +34,8 @@ class SingleSpeakerSubsegments:
         if len(frames) < self.min_frames_of_few:  # speech that is all overlap still needs a speaker
             frames = np.flatnonzero(counts > 0)
         # Each region leaves out its first frame, so that subsegments touch only where one voice goes on.
-        regions = [
-            run[1:] for run in np.split(frames, np.flatnonzero(self._may_change(evidence, frames)) + 1)
-        ]
+        cuts = np.flatnonzero(self._may_change(evidence, frames)) + 1
+        regions = [run[1:] for run in np.split(frames, cuts)]
         longest = round(self.piece_seconds * FRAME_RATE)
         members = [
             subsegment

@@ -31,9 +31,11 @@ class Voice:
 
 @configured
 class Phrasing:
-    """How a source is cut into phrases. Its `floor` and `loud` levels are the 5th and 95th percentiles, in dB.
+    """How a source is cut into phrases.
 
-    A frame is speech above clip(floor + above_floor_db, loud - surely_silence_db, loud - surely_speech_db).
+    Its `floor` and `loud` levels are the 5th and 95th percentiles, in dB. A frame is speech above
+
+        clip(floor + above_floor_db, loud - surely_silence_db, loud - surely_speech_db).
     """
 
     shortest_seconds: Annotated[float, Within(0.05, 0.5)]

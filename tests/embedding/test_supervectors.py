@@ -34,7 +34,7 @@ def test_duplicates_are_found_at_any_shift_and_gain():
     hiss = np.random.default_rng(0).normal(0, 2e-4, len(once) - 16077).astype(np.float32)
     twice = SystemInput("twice", AudioArray(np.concatenate([once, once[16077:] / 2 + hiss])))
     segments = SystemConfig.load("sail_plus").build().analyse(twice).values["embeddings"]
-    repeated, second = segments.originals != np.arange(len(segments)), segments.starts >= 6000
+    repeated, second = segments.first_copies != np.arange(len(segments)), segments.starts >= 6000
     assert repeated[second].mean() > 0.85
     assert repeated[~second].mean() < 0.05
 
