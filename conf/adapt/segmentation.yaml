@@ -10,7 +10,8 @@ warmup_share: 0.02 # the rate rises over this share of the steps, then falls in 
 gradient_decay: 0.9 # Adam's β1
 square_decay: 0.98 # Adam's β2
 max_gradient_norm: 1.0
-average_share: 0.04 # the result is a moving average of the weights, over about this share of the steps
+average_share: 0.04 # a moving average of the weights is kept, over about this share of the steps
+blends: [0.5, 0.75, 1.0] # a check tries these shares of the way from the stock weights to that average
 checks: 10 # how many times the held-out recordings are scored
 patience: 5 # stop after this many checks in a row with no new best
 check_windows: 120 # a check scores at most this many windows, evenly spaced

@@ -78,7 +78,7 @@ def _summed(votes: Votes) -> Votes:
     """One vote for each region and label."""
     width = votes.labels.max(initial=0) + 1
     distinct, places = np.unique(votes.regions * width + votes.labels, return_inverse=True)
-    return Votes(distinct // width, distinct % width, np.bincount(places, votes.weights))
+    return Votes(distinct // width, distinct % width, np.bincount(places, votes.weights).astype(float))
 
 
 def _smoothed(votes: Votes, deviation: float, regions: int) -> Votes:

@@ -48,7 +48,8 @@ class Speakers:
 
     def agreement_by_hypothesis(self) -> Floats:
         """The IoU of each one's speakers with those of all the others, summed."""
-        return np.bincount(self.hypotheses, [sum(own.values()) for own in self._iou], len(self._sizes))
+        totals = [sum(own.values()) for own in self._iou]
+        return np.bincount(self.hypotheses, totals, len(self._sizes)).astype(float)
 
     def common_labels(self, beam: int) -> Ints:
         """A label for each speaker.

@@ -45,7 +45,9 @@ class Augmentation:
     def _with_overlap(self, window: Window, recording: Decoded, rng: np.random.Generator) -> Window:
         """Add a little speech of somebody else from the same recording, and so from the same room."""
         absent = [
-            who for who in np.flatnonzero(~window.talking.any(axis=0)) if len(self._usable(recording, who))
+            who
+            for who in np.flatnonzero(~window.talking.any(axis=0)).tolist()
+            if len(self._usable(recording, who))
         ]
         if not absent:
             return window

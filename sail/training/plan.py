@@ -25,6 +25,7 @@ class Training:
     square_decay: Decay
     max_gradient_norm: Positive
     average_share: Share
+    blends: Sequence[float]
     checks: Count
     patience: Count
     check_windows: Count
@@ -34,6 +35,10 @@ class Training:
     def __post_init__(self) -> None:
         if self.device not in ("auto", "cpu", "cuda"):
             raise SailError(f"the setting device is {self.device!r}; choose from auto, cpu, cuda")
+        if not (isinstance(self.blends, list | tuple) and self.blends):
+            raise SailError(f"the setting blends is {self.blends!r}; it must be a list, such as [0.5,1]")
+        for blend in self.blends:
+            Within(0.01, 1).check("blends", blend)
 
     def rate_at(self, step: int) -> float:
         """The learning rate of a step, counted from 1."""
@@ -51,6 +56,7 @@ class Check(NamedTuple):
     step: int
     loss: float  # nats for each output step of the network
     der: float  # percent, with speakers mapped in each window: it leaves out the errors of clustering
+    blend: float  # the one that did best: 0 is the stock weights, and 1 the trained ones
 
 
 class Curves(NamedTuple):

@@ -88,8 +88,10 @@ def _decoded(recordings: Sequence[Recording], folder: Path) -> Corpus:
 class _Trainer:
     def __init__(self, model: Path, training: Training, device: str) -> None:
         self._training = training
-        self._network, self._average = Network(model, device), Network(model, device)
-        self._best = [weight.detach().clone() for weight in self._network.weights]
+        self._network, self._checked = Network(model, device), Network(model, device)
+        self._stock, self._average, self._best = (
+            [weight.detach().clone() for weight in self._network.weights] for _ in range(3)
+        )
         decays = (training.gradient_decay, training.square_decay)
         self._adam = torch.optim.Adam(self._network.weights, betas=decays)
         self._group = _CPU_WINDOWS if device == "cpu" else training.batch_windows
@@ -120,16 +122,17 @@ class _Trainer:
         self._adam.param_groups[0]["lr"] = training.rate_at(step)
         self._adam.step()
         with torch.no_grad():
-            for average, weight in zip(self._average.weights, weights, strict=True):
+            for average, weight in zip(self._average, weights, strict=True):
                 average.lerp_(weight, 1 / min(step, max(1.0, training.average_share * training.steps)))
         self._losses.append(total)
 
     def check(self, corpus: Corpus) -> None:
-        groups = self._groups(corpus.spread(self._training.check_windows))
-        loss, scored, wrong, spoken = np.sum(list(threads.ordered_map(self._sums, groups)), axis=0).tolist()
-        self._checks.append(Check(self.step, loss / max(1, scored), 100 * wrong / max(1, spoken)))
+        """Score each blend of the stock and the averaged weights, and record the best."""
+        blends = self._training.blends if self.step else [0.0]
+        best = min((self._scored(blend, corpus) for blend in blends), key=lambda check: check.der)
+        self._checks.append(best)
         if not self.curves.checks_since_best:
-            _copy(self._average.weights, self._best)
+            _copy(self._blended(best.blend), self._best)
 
     def best_model(self) -> bytes:
         _copy(self._best, self._network.weights)
@@ -154,16 +157,26 @@ class _Trainer:
         state = self._state()
         _copy([torch.tensor(arrays[name]) for name in state], list(state.values()))
         self._losses = arrays["losses"].tolist()
-        self._checks = [Check(int(step), loss, der) for step, loss, der in arrays["checks"].tolist()]
+        self._checks = [Check(int(step), *rest) for step, *rest in arrays["checks"].tolist()]
         log.info("  training goes on from step %d", self.step)
         return True
 
     def _state(self) -> dict[str, Tensor]:
-        state = {}
+        state: dict[str, Tensor] = {}
         for number, weight in enumerate(self._network.weights):
-            own = {"weight": weight, "average": self._average.weights[number], "best": self._best[number]}
+            own = {"weight": weight, "average": self._average[number], "best": self._best[number]}
             state |= {f"{name}_{number}": tensor for name, tensor in (own | self._adam.state[weight]).items()}
         return state
+
+    def _blended(self, blend: float) -> list[Tensor]:
+        """stock + blend · (average − stock). A blend below 1 overfits less."""
+        return [stock.lerp(average, blend) for stock, average in zip(self._stock, self._average, strict=True)]
+
+    def _scored(self, blend: float, corpus: Corpus) -> Check:
+        _copy(self._blended(blend), self._checked.weights)
+        groups = self._groups(corpus.spread(self._training.check_windows))
+        loss, scored, wrong, spoken = np.sum(list(threads.ordered_map(self._sums, groups)), axis=0).tolist()
+        return Check(self.step, loss / max(1, scored), 100 * wrong / max(1, spoken), blend)
 
     def _groups(self, windows: Iterator[Window]) -> Iterator[list[Window]]:
         return iter(lambda: list(islice(windows, self._group)), [])
@@ -179,9 +192,9 @@ class _Trainer:
             torch.set_flush_denormal(False)
 
     def _sums(self, windows: list[Window]) -> tuple[float, int, float, int]:
-        """The averaged network's loss and the scored steps; its errors and the reference's speaker steps."""
+        """The checked network's loss and the scored steps; its errors and the reference's speaker steps."""
         with torch.no_grad():
-            output = self._average(levelled(windows))
+            output = self._checked(levelled(windows))
         return (
             powerset_loss(output, windows).item(),
             sum(int(window.scored.sum()) for window in windows),

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sail import intervals
-from sail.activity.posteriors import STEPS, WINDOW
+from sail.activity.posteriors import STEP_SAMPLES, STEP_WIDTH, STEPS, WINDOW
 from sail.arrays import Bools, Floats
 from sail.dataset import Recording
 from sail.features.frames import HOP
@@ -20,7 +20,7 @@ from sail.turns import by_speaker
 
 SAMPLES = WINDOW * HOP
 # The middle of what each output step hears, in seconds from the start of the window.
-STEP_TIMES = (270 * np.arange(STEPS) + 991 / 2) / SAMPLE_RATE
+STEP_TIMES = (STEP_SAMPLES * np.arange(STEPS) + STEP_WIDTH / 2) / SAMPLE_RATE
 _STORED = np.dtype(np.float16)  # as small as 16-bit integers, but a quiet recording keeps its precision
 
 

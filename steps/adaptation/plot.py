@@ -13,8 +13,8 @@ _POINTS = 50  # of the training loss: a single step's says little
 
 
 def curves_figure(*, losses: Sequence[float], checks: Sequence[Sequence[float]], kept_step: int) -> Figure:
-    """Each check is a step, and the held-out loss and DER after it."""
-    steps, held_out_losses, ders = np.transpose(checks)
+    """Each check has the fields of `sail.training.plan.Check`."""
+    steps, held_out_losses, ders, _ = np.transpose(checks)
     figure = new_figure(5, 4.1, dpi=150)
     above, below = figure.subplots(2, sharex=True)
     groups = np.array_split(np.column_stack([np.arange(len(losses)) + 1, losses]), min(_POINTS, len(losses)))

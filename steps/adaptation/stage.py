@@ -100,9 +100,9 @@ class Adaptation:
         rows = {
             step: {"step": str(step), "loss": f"{loss:.4f}"} for step, loss in enumerate(curves.losses, 1)
         }
-        for step, loss, der in curves.checks:
+        for step, loss, der, blend in curves.checks:
             rows.setdefault(step, {"step": str(step)}).update(
-                held_out_loss=f"{loss:.4f}", held_out_der=f"{der:.2f}"
+                held_out_loss=f"{loss:.4f}", held_out_der=f"{der:.2f}", blend=f"{blend:g}"
             )
         table = format_csv([rows[step] for step in sorted(rows)], ("step", "loss"))
         self.experiment.exp.write(TABLE, table)
@@ -119,9 +119,9 @@ class Adaptation:
             f"{counted(len(self._split.train), 'recording')} of train, and checked on {held_out}. "
         )
         if not best.step:
-            return f"{note}It was no better there, so the rows `{VARIANT}` keep the stock weights."
+            return f"{note}It was no better there, so the {VARIANT} rows keep the stock weights."
         note += (
             f"There its DER inside windows fell from {first.der:.2f} to {best.der:.2f}, at step {best.step}."
         )
         is_shown = "train" in self.experiment.corpus.sets
-        return note + f" On train, the rows `{VARIANT}` are scored on what they learnt from." * is_shown
+        return note + f" On train, the {VARIANT} rows are scored on what they learnt from." * is_shown

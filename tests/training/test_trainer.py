@@ -12,6 +12,7 @@ from sail.dataset import Recording
 from sail.errors import SailError
 from sail.io.audio import AudioArray
 from sail.settings import instantiate, parse_yaml
+from sail.training.network import Network
 from sail.training.trainer import adapt
 from sail.turns import Annotation
 
@@ -53,3 +54,15 @@ def test_harmful_training_stops_early_and_keeps_the_stock_weights(segmentation_m
 def test_recordings_with_no_labelled_speech_are_refused(segmentation_model, meetings, tmp_path):
     with pytest.raises(SailError, match=r"no reference speech .* blank"):
         adapt(segmentation_model, [Recording("blank", meetings[0].audio)], meetings, training(), tmp_path)
+
+
+def test_a_blend_lies_between_the_stock_and_the_trained_weights(segmentation_model, meetings, tmp_path):
+    def weights(name, blend):
+        settings = training(steps=1, blends=[blend], learning_rate=1e-3)
+        (tmp_path / name).write_bytes(adapt(segmentation_model, meetings, meetings, settings, tmp_path)[0])
+        return Network(tmp_path / name).weights[-1].detach()
+
+    stock = Network(segmentation_model).weights[-1].detach()
+    half, whole = weights("half.onnx", 0.5), weights("whole.onnx", 1.0)
+    assert (whole - stock).abs().max() > 5e-4
+    assert (half - (stock + whole) / 2).abs().max() < 1e-6

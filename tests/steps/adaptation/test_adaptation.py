@@ -30,7 +30,15 @@ def rows(path):
 
 
 def test_the_loss_falls_on_the_demo_and_the_model_loads(cli, ready, segmentation_model):
-    arguments = (*ADAPT, *DEMO, "adapt.steps=4", "adapt.batch_windows=2", "adapt.checks=2", "tune.points=2")
+    arguments = (
+        *ADAPT,
+        *DEMO,
+        "adapt.steps=4",
+        "adapt.batch_windows=2",
+        "adapt.checks=2",
+        "adapt.blends=[1]",
+        "tune.points=2",
+    )
     ended = cli(*arguments, "tune.also=false")
     assert ended.status == 0, ended.err
     exp = Path("exp/demo")
