@@ -7,7 +7,6 @@ sail.streaming.online.Online:
   forgetting: { _target_: sail.streaming.memory.Forgetting }
   reclusterer: { _target_: sail.streaming.reclustering.Reclusterer }
   voting: { _target_: sail.streaming.votes.Voting }
-  tracker: { _target_: sail.streaming.tracking.LiveTracker }
   naming: { _target_: sail.streaming.labels.Naming }
 
 sail.streaming.subsegments.Cutter:
@@ -15,7 +14,6 @@ sail.streaming.subsegments.Cutter:
   enough_frames: 180 # the last subsegment is finished when it has this many,
   pause_frames: 50 # or when a longer pause follows it
   embed_once: true # false if the embedder learns from the recording: it then embeds the memory each time
-  gaussians: { _target_: sail.embedding.gaussians.SpeakerGaussians }
 
 sail.streaming.memory.Forgetting:
   windows: 40 # of ten seconds, that are kept
@@ -29,24 +27,13 @@ sail.streaming.reclustering.Reclusterer:
   latest_seconds: 6.0 # of speech, which are set apart
   latest_groups: 3 # in this many groups
   threshold_scale: 1.0 # times the offline system's threshold
-  cue_scales: { time_apart: 0.5 } # times the pair model's weights: here every newcomer is apart in time
   seconds_per_speaker: 15.0 # of speech, before one more of a given least number of speakers is sought
 
 sail.streaming.votes.Voting:
   fading: 0.5 # of the old votes, at each clustering
+  output_weight: 2.0 # of the labels that were given out, beside the votes, when clusters are matched
   min_shared: 0.001 # of its votes, for a cluster to take back the label of a speaker who had none
   min_seconds: 1.0 # of speech, for a cluster to become a new speaker
-
-sail.streaming.tracking.LiveTracker:
-  switch_in_speech: 0.002 # the probability, in a block, that a chain draws its speaker anew
-  switch_in_pause: 0.15
-  max_frame_penalty: 5.0 # nats below the best speaker
-  gaussian_weight: 1.0
-  label_weight: 0.7 # nats a block
-  cosine_weight: 3.0
-  nearby_frames: 2000
-  overall_prior: 0.1 # the weight of a speaker's share of the memory, beside their share nearby
-  min_prior: 0.02
 
 sail.streaming.labels.Naming:
   growth: 1.5 # an unnamed speaker is compared with the known voices whenever their speech has grown so much,

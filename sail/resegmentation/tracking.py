@@ -20,7 +20,7 @@ from sail import gaussian, intervals, threads
 from sail.activity.evidence import Evidence
 from sail.activity.overlap import SpeakerCounter
 from sail.activity.posteriors import ALONE, BLOCK, BLOCKS, TALKING, WINDOW, Posteriors
-from sail.arrays import Array, Floats, Ints
+from sail.arrays import Array, Bools, Floats, Ints
 from sail.embedding.gaussians import SpeakerGaussians
 from sail.features.frames import FRAME_RATE
 from sail.sections import Sections
@@ -63,6 +63,48 @@ class TrackSpeakers:
             spans = intervals.runs((talking[:, 0] == who) | (talking[:, 1] == who))
             times[str(who)] = intervals.union(spans / FRAME_RATE, self.bridge_seconds)
         return from_speakers(times)
+
+    def fit(self, cepstra: Floats, audible: Bools, weights: Floats) -> Floats:
+        """(speakers, frames): the log-likelihood under each Gaussian of `weights`, less the best one's."""
+        scores = np.hstack(
+            [
+                weights @ gaussian.quadratic_terms(cepstra[at : at + WINDOW])
+                for at in range(0, len(cepstra), WINDOW)
+            ]
+        )
+        return np.asarray(np.maximum(scores - scores.max(axis=0), -self.max_penalty) * audible)
+
+    def beliefs(
+        self,
+        windows: Posteriors,
+        fit: Floats,
+        label_evidence: Floats,
+        means: Floats,
+        prior: Floats,
+        first: int,
+        last: int,
+    ) -> Floats:
+        """(frames, speakers): the probability that each speaker talks, in the frames `first` to `last`.
+
+        `fit` and `label_evidence` are (speakers, frames) nats from the first window's start. The latter
+        counts only where a local speaker is alone. `means` are the speakers' mean states.
+        """
+        starts, classes = windows.starts, windows.by_frame()
+        classes[..., ALONE] += 1e-3  # given speech needs a speaker even where the network hears none
+        by_block = classes.reshape(len(starts), BLOCKS, BLOCK, -1).mean(axis=2)
+        talks, alone = (by_block @ TALKING)[..., None], by_block[..., ALONE, None]
+        nearness = self.states_weight * (
+            windows.states.astype(np.float32) @ means.T - np.vecdot(means, means) / 2
+        )
+        nearness = np.maximum(nearness - nearness.max(axis=-1, keepdims=True), -self.max_penalty)
+        evidence = (
+            talks * (_in_blocks(fit, starts) + nearness)[:, :, None]
+            + alone * _in_blocks(label_evidence, starts)[:, :, None]
+        )
+        switch = self.switch_in_speech * talks + self.switch_in_pause * (1 - talks).clip(0)
+        identity = forward_backward(evidence, switch, prior)
+        local = (classes @ TALKING).reshape(len(starts), BLOCKS, BLOCK, -1)
+        return windows.averaged((local @ identity).reshape(len(starts), WINDOW, -1), first, last)
 
 
 class _Tracker:
@@ -115,41 +157,12 @@ class _Tracker:
     def _beliefs(
         self, windows: Posteriors, weights: Floats, means: Floats, prior: Floats, first: int, last: int
     ) -> Floats:
-        """(frames, speakers): the probability that each speaker talks."""
-        settings, starts, classes = self._settings, windows.starts, windows.by_frame()
-        classes[..., ALONE] += 1e-3  # given speech needs a speaker even where the network hears none
-        by_block = classes.reshape(len(starts), BLOCKS, BLOCK, -1).mean(axis=2)
-        talks, alone = (by_block @ TALKING)[..., None], by_block[..., ALONE, None]
-        fit, given = self._blocks(weights, int(starts[0]), int(starts[-1]) + WINDOW)
-        blocks = (starts[:, None] - starts[0]) // BLOCK + np.arange(BLOCKS)
-        nearness = settings.states_weight * (
-            windows.states.astype(np.float32) @ means.T - np.vecdot(means, means) / 2
+        settings, heard = self._settings, slice(windows.starts[0], windows.starts[-1] + WINDOW)
+        fit = settings.fit(self._cepstra[heard] - self._centre, self._audible[heard], weights)
+        given = self._given[heard] == np.arange(self._speakers)[:, None]
+        return settings.beliefs(
+            windows, fit, np.float32(settings.label_weight) * given, means, prior, first, last
         )
-        nearness = np.maximum(nearness - nearness.max(axis=-1, keepdims=True), -settings.max_penalty)
-        evidence = (
-            talks * (fit[blocks] + nearness)[:, :, None]
-            + settings.label_weight * alone * given[blocks][:, :, None]
-        )
-        switch = settings.switch_in_speech * talks + settings.switch_in_pause * (1 - talks).clip(0)
-        identity = forward_backward(evidence, switch, prior)
-        local = (classes @ TALKING).reshape(len(starts), BLOCKS, BLOCK, -1)
-        return windows.averaged((local @ identity).reshape(len(starts), WINDOW, -1), first, last)
-
-    def _blocks(self, weights: Floats, first: int, last: int) -> tuple[Floats, Floats]:
-        """(blocks, speakers) twice: a block's mean log-likelihood, and its share in each one's subsegments."""
-        fit, given = np.zeros((2, self._speakers, last - first), np.float32)
-        frames = self._cepstra[first:last]
-        for at in range(0, len(frames), WINDOW):
-            scores = weights @ gaussian.quadratic_terms(frames[at : at + WINDOW] - self._centre)
-            np.maximum(
-                scores - scores.max(axis=0),
-                -self._settings.max_penalty,
-                out=fit[:, at : at + scores.shape[1]],
-            )
-        fit[:, : len(frames)] *= self._audible[first:last]
-        given[:, : len(frames)] = self._given[first:last] == np.arange(self._speakers)[:, None]
-        mean, shape = np.full(BLOCK, 1 / BLOCK, np.float32), (self._speakers, -1, BLOCK)
-        return (fit.reshape(shape) @ mean).T, (given.reshape(shape) @ mean).T
 
     def _prior(self, who: Ints, middles: Ints) -> Floats:
         """(windows, 1, speakers): how likely each is before the evidence, from their share of the time nearby."""
@@ -178,6 +191,14 @@ def forward_backward(log_evidence: Floats, switch: Floats, prior: Floats) -> Flo
         backward += switch[:, t] * (1 - backward)
     posteriors /= posteriors.sum(axis=-1, keepdims=True)
     return posteriors
+
+
+def _in_blocks(values: Floats, starts: Ints) -> Floats:
+    """(windows, BLOCKS, speakers): the means of (speakers, frames) values, which are 0 past their end."""
+    offsets = starts - starts[0]
+    padded = np.pad(values, ((0, 0), (0, offsets[-1] + WINDOW - values.shape[1])))
+    means = padded.reshape(len(values), -1, BLOCK) @ np.full(BLOCK, 1 / BLOCK, np.float32)
+    return np.asarray(means.T[offsets[:, None] // BLOCK + np.arange(BLOCKS)])
 
 
 def _two_best(beliefs: Floats) -> Ints:

@@ -27,7 +27,7 @@ from sail.streaming.labels import Labels, Naming
 from sail.streaming.memory import Forgetting, Memory
 from sail.streaming.reclustering import Reclusterer
 from sail.streaming.subsegments import Cutter
-from sail.streaming.tracking import LiveTracker, Speakers
+from sail.streaming.tracking import who_talks
 from sail.streaming.votes import Votes, Voting
 from sail.streaming.windows import Window, WindowAnalyser
 from sail.system import SpeakerBounds
@@ -49,7 +49,6 @@ class Online:
     forgetting: Forgetting
     reclusterer: Reclusterer
     voting: Voting
-    tracker: LiveTracker
     naming: Naming
 
     def schedule(self, latency: float) -> "Schedule":
@@ -126,7 +125,7 @@ class OnlineDiarizer:
         window = self._analyse(start, self._heard)
         self._windows = [each for each in self._windows if each.end > self._decided and each.start < start]
         self._windows.append(window)
-        cut = self._settings.cutter(self._cascade, window, self._memory.last_frame)
+        cut = self._settings.cutter(self._cascade, self._refiner.gaussians, window, self._memory.last_frame)
         self._votes.hand_on(self._memory.growing, cut.finished + cut.growing)
         self._memory.add(window, cut)
         self._recluster()
@@ -151,18 +150,17 @@ class OnlineDiarizer:
         first, subsegments = self._decided, self._memory.subsegments
         if until <= first:
             return []
-        self._decided, of_subsegments = until, self._votes.speakers(subsegments)
-        speakers = Speakers(subsegments, of_subsegments) if (of_subsegments >= 0).any() else None
-        gaussians, counter = self._settings.cutter.gaussians, self._refiner.counter
-        numbers, talking = self._settings.tracker(self._windows, first, speakers, gaussians, counter)
+        self._decided, speakers = until, self._votes.speakers(subsegments)
+        numbers, talking = who_talks(self._refiner, self._windows, first, subsegments, speakers)
         found = []
         for speaker, frames in zip(numbers.tolist(), talking.T, strict=True):
             for start, end in self._bridged(speaker, frames, first, until).tolist():
                 found.append((start, end, speaker))
                 self._last_ends[speaker] = end
         found.sort()
+        self._votes.note_output(subsegments, found)
         talkers = list(dict.fromkeys(speaker for _, _, speaker in found))
-        labels = self._labels(talkers, self._memory.excerpts, of_subsegments)
+        labels = self._labels(talkers, self._memory.excerpts, speakers)
         return [Turn(start / FRAME_RATE, end / FRAME_RATE, labels[speaker]) for start, end, speaker in found]
 
     def _bridged(self, speaker: int, talking: Bools, first: int, until: int) -> Ints:

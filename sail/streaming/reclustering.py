@@ -28,7 +28,6 @@ class Reclusterer:
     latest_seconds: NonNegative
     latest_groups: Count
     threshold_scale: Positive
-    cue_scales: dict[str, float]
     seconds_per_speaker: Positive
 
     def __call__(
@@ -71,12 +70,7 @@ class Reclusterer:
             if members.any():
                 seeding = replace(offline.seeding, groups=count, min_groups=count)
                 groups[members] = groups.max() + 1 + seeding(segments.vectors[members])
-        weights = {cue: weight * self.cue_scales.get(cue, 1) for cue, weight in offline.pairs.weights.items()}
-        return replace(
-            offline,
-            seeding=_GivenGroups(**vars(offline.seeding), given=groups),
-            pairs=replace(offline.pairs, weights=weights),
-        )
+        return replace(offline, seeding=_GivenGroups(**vars(offline.seeding), given=groups))
 
 
 @dataclass(frozen=True, kw_only=True)

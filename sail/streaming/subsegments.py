@@ -20,7 +20,8 @@ from sail.streaming.windows import Window
 @dataclass(frozen=True, eq=False)
 class Subsegment:
     frames: Ints  # of the stream
-    vector: Floats  # in a space that stays the same: a neural embedding, or else the mean LSTM state
+    vector: Floats  # its embedding; empty unless `Cutter.embed_once`
+    states: Floats  # the mean LSTM state
     statistics: Floats  # of a Gaussian of its cepstra
 
     def __len__(self) -> int:
@@ -42,11 +43,10 @@ class Cutter:
     enough_frames: Count
     pause_frames: Whole
     embed_once: bool
-    gaussians: SpeakerGaussians
 
-    def __call__(self, cascade: Cascade, window: Window, after: int) -> Cut:
+    def __call__(self, cascade: Cascade, gaussians: SpeakerGaussians, window: Window, after: int) -> Cut:
         """The subsegments of a window that come after the frame `after` of the stream."""
-        found = self._described(cascade, window, self._segments(cascade, window, after))
+        found = self._described(cascade, gaussians, window, self._segments(cascade, window, after))
         if found:
             last = found[-1].frames
             if len(last) < self.enough_frames and window.end - last[-1] <= self.pause_frames:
@@ -62,16 +62,17 @@ class Cutter:
         alone = np.bincount(owners, counts[frames] == 1)
         return segments.select(np.flatnonzero(alone >= self.min_frames))
 
-    def _described(self, cascade: Cascade, window: Window, segments: Segments) -> list[Subsegment]:
+    def _described(
+        self, cascade: Cascade, gaussians: SpeakerGaussians, window: Window, segments: Segments
+    ) -> list[Subsegment]:
         if not len(segments):
             return []
         evidence = window.evidence
         if self.embed_once:
-            embedded: Embeddings = cascade.compute("embeddings", evidence, segments)
-            segments, vectors = embedded, embedded.vectors
-        else:
-            vectors = mean_states(evidence.posteriors, segments)
+            segments = cascade.compute("embeddings", evidence, segments)
+        states = mean_states(evidence.posteriors, segments)
+        vectors = segments.vectors if isinstance(segments, Embeddings) else states[:, :0]
         members = np.split(segments.frames()[0] + window.start, np.cumsum(segments.sizes)[:-1])
-        cepstra = self.gaussians.cepstra(evidence.features)
+        cepstra = gaussians.cepstra(evidence.features)
         statistics = gaussian.statistics(cepstra, segments.spans, segments.owners)
-        return [Subsegment(*each) for each in zip(members, vectors, statistics, strict=True)]
+        return [Subsegment(*each) for each in zip(members, vectors, states, statistics, strict=True)]

@@ -1,121 +1,73 @@
-"""Who talks in the latest frames.
-
-As in `sail.resegmentation.tracking`, each local speaker of a window is a hidden Markov chain over the
-speakers. The evidence for speaker k in a block is
-
-    talks · (mean log-likelihood of the cepstra under k's Gaussian)
-    + alone · (label_weight · [its subsegment is k's] + cosine_weight · cos(its subsegment, k's mean)),
-
-where `talks` and `alone` are the probabilities that the local speaker talks, and talks alone.
-"""
+"""Who talks in the latest frames: the cascade's own tracker, with models of the speakers from the memory."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from sail import gaussian
-from sail.activity.overlap import SpeakerCounter
-from sail.activity.posteriors import ALONE, BLOCK, BLOCKS, TALKING, WINDOW, Posteriors
+from sail.activity.posteriors import Posteriors
 from sail.arrays import Bools, Floats, Ints
-from sail.embedding.embeddings import unit
-from sail.embedding.gaussians import SpeakerGaussians
-from sail.resegmentation.tracking import forward_backward
-from sail.settings import Count, NonNegative, Positive, Share, configured
+from sail.resegmentation.tracking import TrackSpeakers
 from sail.streaming.subsegments import Subsegment
-from sail.streaming.windows import Window
+from sail.streaming.windows import Window, stacked
 
 
-class Speakers:
-    """What the memory says of each speaker. `of_subsegments` has -1 for those that are not clustered yet."""
+def who_talks(
+    refiner: TrackSpeakers,
+    windows: Sequence[Window],
+    first: int,
+    subsegments: Sequence[Subsegment],
+    speakers: Ints,
+) -> tuple[Ints, Bools]:
+    """Some speakers, and (frames, those speakers): who talks in each frame from `first` on.
 
-    def __init__(self, subsegments: Sequence[Subsegment], of_subsegments: Ints) -> None:
-        self.subsegments, self.numbers = subsegments, np.unique(of_subsegments[of_subsegments >= 0])
-        self.members = (of_subsegments == self.numbers[:, None]).astype(np.float32)
-        self.seconds = self.members * np.array([each.seconds for each in subsegments], np.float32)
-        self.ends = np.array([each.frames[-1] for each in subsegments])
-        vectors = np.stack([each.vector for each in subsegments])
-        self.cosines = unit(self.seconds @ vectors) @ unit(vectors).T
-        self.statistics = np.tensordot(self.members, np.stack([each.statistics for each in subsegments]), 1)
-
-
-@configured
-class LiveTracker:
-    switch_in_speech: Share
-    switch_in_pause: Share
-    max_frame_penalty: Positive
-    gaussian_weight: NonNegative
-    label_weight: NonNegative
-    cosine_weight: NonNegative
-    nearby_frames: Count
-    overall_prior: NonNegative
-    min_prior: Positive
-
-    def __call__(
-        self,
-        windows: Sequence[Window],
-        first: int,
-        speakers: Speakers | None,
-        gaussians: SpeakerGaussians,
-        counter: SpeakerCounter,
-    ) -> tuple[Ints, Bools]:
-        """The speakers, and (frames, speakers): who talks in each frame from `first` on."""
-        latest, origin = windows[-1], windows[0].start
-        stack = Posteriors(
-            np.array([window.start - origin for window in windows]),
-            np.concatenate([window.evidence.posteriors.classes for window in windows]),
-            np.empty((len(windows), BLOCKS, 0), np.float16),
-        )
-        counts = counter(stack.count_probabilities(latest.end - origin))[first - origin :]
-        counts *= (latest.evidence.features.audible & ~latest.evidence.activity.music)[first - latest.start :]
-        if speakers is None:  # the first word is too short for a subsegment
-            return np.zeros(1, np.int64), counts[:, None] > 0
-        beliefs = self._beliefs(windows, stack.by_frame(), speakers, gaussians)
-        beliefs = stack.averaged(beliefs, first - origin, latest.end - origin)
-        ranks = np.argsort(np.argsort(-beliefs, axis=1, kind="stable"), axis=1)
-        return speakers.numbers, ranks < counts[:, None]
-
-    def _beliefs(
-        self, windows: Sequence[Window], classes: Floats, speakers: Speakers, gaussians: SpeakerGaussians
-    ) -> Floats:
-        """(windows, WINDOW, speakers): the probability that each one talks."""
-        centre = gaussian.moments(speakers.statistics.sum(axis=0))[0].astype(np.float32)
-        weights = gaussians.density_weights(speakers.statistics, centre)
-        fit = np.stack([self._fit(window, gaussians, weights, centre) for window in windows])
-        likeness = np.stack([self._likeness(window, speakers) for window in windows])
-        by_block = _by_block(classes)
-        talks, alone = (by_block @ TALKING)[..., None], by_block[..., ALONE, None]
-        evidence = talks * _by_block(fit)[:, :, None] + alone * _by_block(likeness)[:, :, None]
-        switch = self.switch_in_speech * talks + self.switch_in_pause * (1 - talks).clip(0)
-        identity = forward_backward(evidence, switch, self._prior(speakers, windows[-1].end))
-        local = (classes @ TALKING).reshape(len(windows), BLOCKS, BLOCK, -1)
-        return np.asarray(local @ identity).reshape(len(windows), WINDOW, -1)
-
-    def _fit(self, window: Window, gaussians: SpeakerGaussians, weights: Floats, centre: Floats) -> Floats:
-        features, fit = window.evidence.features, np.zeros((WINDOW, len(weights)), np.float32)
-        scores = weights @ gaussian.quadratic_terms(gaussians.cepstra(features) - centre)
-        scores = np.maximum(scores - scores.max(axis=0), -self.max_frame_penalty)
-        fit[: len(features)] = (self.gaussian_weight * scores * features.audible).T
-        return fit
-
-    def _likeness(self, window: Window, speakers: Speakers) -> Floats:
-        likeness = np.zeros((WINDOW, len(speakers.numbers)), np.float32)
-        for index in np.flatnonzero(speakers.ends >= window.start).tolist():
-            frames = speakers.subsegments[index].frames - window.start
-            likeness[frames[(frames >= 0) & (frames < WINDOW)]] = (
-                self.label_weight * speakers.members[:, index]
-                + self.cosine_weight * speakers.cosines[:, index]
-            )
-        return likeness
-
-    def _prior(self, speakers: Speakers, now: int) -> Floats:
-        """Whoever has talked lately is likely to talk again."""
-        overall, nearby = (
-            speakers.seconds.sum(axis=1),
-            speakers.seconds @ (speakers.ends > now - self.nearby_frames),
-        )
-        prior = nearby / nearby.sum().clip(1) + self.overall_prior * overall / overall.sum() + self.min_prior
-        return np.asarray(prior / prior.sum(), np.float32)
+    `speakers` are those of the subsegments, with -1 for one that is not clustered yet.
+    """
+    latest, origin = windows[-1], windows[0].start
+    posteriors = stacked(windows, np.array([window.start - origin for window in windows]))
+    counts = refiner.counter(posteriors.count_probabilities(latest.end - origin))[first - origin :]
+    counts *= (latest.evidence.features.audible & ~latest.evidence.activity.music)[first - latest.start :]
+    numbers = np.unique(speakers[speakers >= 0])
+    if (
+        len(numbers) < 2 or not counts.any()
+    ):  # there is none while the first word is too short for a subsegment
+        return np.array([numbers.max(initial=0)]), counts[:, None] > 0
+    members = (speakers == numbers[:, None]).astype(np.float32)
+    beliefs = _beliefs(refiner, windows, posteriors, subsegments, members)[first - origin :]
+    ranks = np.argsort(np.argsort(-beliefs, axis=1, kind="stable"), axis=1)
+    return numbers, ranks < counts[:, None]
 
 
-def _by_block(values: Floats) -> Floats:
-    return np.asarray(values.reshape(len(values), BLOCKS, BLOCK, -1).mean(axis=2))
+def _beliefs(
+    refiner: TrackSpeakers,
+    windows: Sequence[Window],
+    posteriors: Posteriors,
+    subsegments: Sequence[Subsegment],
+    members: Floats,
+) -> Floats:
+    """(frames of the windows, speakers), where `members` is 1 for each speaker's subsegments."""
+    origin, end = windows[0].start, windows[-1].end
+    sizes = members * np.array(list(map(len, subsegments)), np.float32)
+    states = sizes @ np.stack([each.states for each in subsegments]) / sizes.sum(axis=1, keepdims=True)
+    statistics = np.tensordot(members, np.stack([each.statistics for each in subsegments]), 1)
+    fit = _fit(refiner, windows, statistics)
+    label_evidence, ends = np.zeros_like(fit), np.array([each.frames[-1] for each in subsegments])
+    for index in np.flatnonzero(ends >= origin).tolist():
+        frames = subsegments[index].frames - origin
+        label_evidence[:, frames[frames >= 0]] = refiner.label_weight * members[:, index, None]
+    nearby = sizes @ (ends > end - refiner.nearby_frames) / refiner.nearby_frames
+    prior = (nearby + refiner.min_prior).astype(np.float32)
+    return refiner.beliefs(posteriors, fit, label_evidence, states, prior / prior.sum(), 0, end - origin)
+
+
+def _fit(refiner: TrackSpeakers, windows: Sequence[Window], statistics: Floats) -> Floats:
+    """(speakers, frames of the windows). Each window gives its frames up to the next one's start."""
+    centre = gaussian.moments(statistics.sum(axis=0))[0].astype(np.float32)
+    edges = pairwise([*(window.start for window in windows), windows[-1].end])
+    parts = [
+        (window.evidence.features, last - first) for window, (first, last) in zip(windows, edges, strict=True)
+    ]
+    cepstra = np.concatenate([refiner.gaussians.cepstra(features)[:length] for features, length in parts])
+    audible = np.concatenate([features.audible[:length] for features, length in parts])
+    return refiner.fit(cepstra - centre, audible, refiner.gaussians.density_weights(statistics, centre))

@@ -10,7 +10,7 @@ import numpy as np
 from sail.activity.evidence import Evidence
 from sail.activity.network import SegmentationNetwork
 from sail.activity.posteriors import WINDOW, Posteriors
-from sail.arrays import Floats
+from sail.arrays import Floats, Ints
 from sail.features.frames import FRAME_RATE, HOP
 from sail.io.audio import Audio
 from sail.networks.session import open_session
@@ -55,14 +55,17 @@ class WindowAnalyser:
         return Window(start, Evidence(audio, features, posteriors, activity, None))
 
 
+def stacked(windows: Sequence[Window], starts: Ints) -> Posteriors:
+    parts = [window.evidence.posteriors for window in windows]
+    shape = max(part.states.shape for part in parts)  # digital silence gives no states
+    states = np.concatenate([np.resize(part.states, shape) for part in parts])
+    return Posteriors(starts, np.concatenate([part.classes for part in parts]), states)
+
+
 def end_to_end(windows: Sequence[Window]) -> Evidence:
     """The windows as one recording, in which window n starts at frame n · WINDOW."""
     parts = [window.evidence for window in windows]
-    posteriors = Posteriors(
-        WINDOW * np.arange(len(parts)),
-        np.concatenate([part.posteriors.classes for part in parts]),
-        np.concatenate([part.posteriors.states for part in parts]),
-    )
+    posteriors = stacked(windows, WINDOW * np.arange(len(parts)))
     features = _joined([part.features for part in parts], duration=len(parts) * WINDOW / FRAME_RATE)
     audio = _PaddedWindows([part.audio for part in parts])
     return Evidence(audio, features, posteriors, _joined([part.activity for part in parts]), None)

@@ -14,6 +14,8 @@ from sail.system_files import make_importable
 from ...cache.fingerprints import FileDigests, digest, part_digest
 from ...cache.store import Cache
 
+_STREAMING = "sail.streaming.system.StreamingSystem"
+
 
 class HashedFile(NamedTuple):
     path: Path
@@ -54,7 +56,12 @@ class Setup:
     @cached_property
     def keys(self) -> dict[str, str]:
         """By role: a hash of the part's settings, its code, and the files that it reads."""
-        return {role: digest(part_digest(part), self._inputs(part)) for role, part in self.parts.items()}
+        keys = {role: digest(part_digest(part), self._inputs(part)) for role, part in self.parts.items()}
+        if self.config.system.get("_target_") == _STREAMING:  # it runs the parts of the cascade that it names
+            streamed = replace(self, config=SystemConfig.load(self.config.system["cascade"]))
+            streamed.make_importable()
+            keys |= streamed.keys
+        return keys
 
     @property
     def description(self) -> dict[str, Any]:

@@ -91,3 +91,13 @@ def test_a_sweep_over_the_latency(cli, tmp_path):
     assert computed(ended)["turns"] == 4
     assert len(found := rows(EXP / "sweep.csv", set="test", status="ok")) == 2
     assert all(float(row["der"]) < 50 for row in found) and (EXP / "sweep.png").is_file()
+
+
+def test_a_row_is_computed_again_when_the_streamed_cascade_changes(cli, tmp_path):
+    write_corpus(tmp_path / "corpus", train=1, test=1, seconds=10)
+    (tmp_path / "live.yaml").write_text("base: hybrid_stream\ncascade: mine.yaml\nlatency: 10\n")
+    counts = []
+    for bridge in (0.4, 0.4, 0.0):
+        (tmp_path / "mine.yaml").write_text(f"base: hybrid\nbridge_seconds: {bridge}\n")
+        counts.append(computed(cli(*RUN, "--systems", "live.yaml", "--stop-stage", 4)).get("turns", 0))
+    assert counts[0] == counts[2] > counts[1] == 0
