@@ -1,14 +1,24 @@
 """The user's audio, in the forms that the benchmarks need."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import cycle
+from itertools import product
 from pathlib import Path
 
 from sail import config
 from sail.arrays import Floats
 from sail.errors import SailError
-from sail.io.audio import Audio, AudioFile, Excerpt, decoded_seconds, write_audio
+from sail.io.audio import (
+    SAMPLE_RATE,
+    Audio,
+    AudioArray,
+    AudioFile,
+    Excerpt,
+    decoded_seconds,
+    read_samples,
+    write_audio,
+)
 from sail.io.rttm import format_rttm, read_rttm
 from sail.system_files import choices
 from sail.turns import Turn, shifted
@@ -21,6 +31,21 @@ class Joined:
     def blocks(self) -> Iterator[Floats]:
         for piece in self.pieces:
             yield from piece.blocks()
+
+
+@dataclass(frozen=True)
+class AtSpeed:
+    path: Path
+    speed: float
+
+    def blocks(self) -> Iterator[Floats]:
+        return AudioArray(read_samples(AudioFile(self.path)), round(SAMPLE_RATE * self.speed)).blocks()
+
+
+def _speeds(rounds: float) -> list[float]:
+    """1, and then in turn slower and faster, down to 0.75 and up to 1.25."""
+    steps = math.ceil(rounds / 2)
+    return [1.0, *(1 + sign * step / steps / 4 for step in range(1, steps + 1) for sign in (-1, 1))]
 
 
 class Material:
@@ -48,16 +73,19 @@ class Material:
             raise SailError(f"{path}: this benchmark needs a reference beside each recording")
         return [turn for annotation in read_rttm(path).values() for turn in annotation.turns]
 
-    def looped(self, hours: float) -> tuple[Path, list[Turn]]:
-        """The recordings one after another, again and again, and their reference."""
+    def joined(self, hours: float) -> tuple[Path, list[Turn]]:
+        """The recordings one after another, and their reference.
+
+        So that nothing repeats, each further round is played at another speed, and counts as other people.
+        """
         pieces, turns, at = [], [], 0.0
-        for number in cycle(range(len(self.wavs))):
+        for speed, number in product(_speeds(hours * 3600 / sum(self.lengths)), range(len(self.wavs))):
             if (left := hours * 3600 - at) < 1:
                 break
-            length = min(self.lengths[number], left)
-            pieces.append(Excerpt(AudioFile(self.wavs[number]), 0, length))
-            inside = [turn._replace(end=min(turn.end, length)) for turn in self.reference(number)]
-            turns += shifted([turn for turn in inside if turn.start < length], at)
+            length = min(self.lengths[number] / speed, left)
+            pieces.append(Excerpt(AtSpeed(self.wavs[number], speed), 0, length))
+            heard = (Turn(a / speed, b / speed, f"{who}@{speed}") for a, b, who in self.reference(number))
+            turns += shifted([Turn(a, min(b, length), who) for a, b, who in heard if a < length], at)
             at += length
         path = self.folder / f"{hours:g}_hours.wav"
         write_audio(path, Joined(pieces))

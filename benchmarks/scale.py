@@ -48,34 +48,32 @@ def cores(material: Material) -> Iterator[Row]:
 
 
 def long(material: Material) -> Iterator[Row]:
-    """The recordings looped to one hour and to ten, on one core. DER is forgiving."""
-    (hour, _), (ten, reference) = material.looped(1), material.looped(10)
+    """One hour and ten that do not repeat, on one core. Forgiving DER of the recordings, apart and joined."""
+    (hour, _), (ten, _), once = map(material.joined, (1, 10, sum(material.lengths) / 3600))
 
-    def scored(path: Path, turns: list[Turn], system: str) -> tuple[Usage, Score]:
-        usage = process(*SAIL, "diarize", path, "--nj", 1, *material.options(system))
-        (rttm := material.folder / "hyp.rttm").write_text(usage.printed, encoding="utf-8")
+    def run(system: str, path: Path) -> Usage:
+        return process(*SAIL, "diarize", path, "--nj", 1, *material.options(system))
+
+    def score(system: str, path: Path, reference: list[Turn]) -> Score:
+        (rttm := material.folder / "hyp.rttm").write_text(run(system, path).printed, encoding="utf-8")
         found = [turn for annotation in read_rttm(rttm).values() for turn in annotation.turns]
-        return usage, sail.score(
-            turns, found, [(0, max(turn.end for turn in turns))], collar=0.25, skip_overlap=True
-        )
+        whole = [(0, max(turn.end for turn in reference))]
+        return sail.score(reference, found, whole, collar=0.25, skip_overlap=True)
 
     for system in material.systems:
-        apart = sum(
-            (scored(wav, material.reference(n), system)[1] for n, wav in enumerate(material.wavs)), Score()
-        )
-        short = process(*SAIL, "diarize", hour, "--nj", 1, *material.options(system))
-        usage, score = scored(ten, reference, system)
-        yield (
-            {
-                "system": system,
-                "1 h CPU (s)": short.cpu,
-                "10 h CPU (s)": usage.cpu,
-                "ratio": usage.cpu / short.cpu,
-            }
-            | {"1 h peak (GB)": short.peak_gb, "10 h peak (GB)": usage.peak_gb}
-            | {"DER apart": apart.der, "DER 10 h": score.der}
-            | {"speakers": f"{score.hypothesis_speakers} of {score.reference_speakers}"}
-        )
+        apart = (score(system, wav, material.reference(n)) for n, wav in enumerate(material.wavs))
+        short, usage, joined = run(system, hour), run(system, ten), score(system, *once)
+        yield {
+            "system": system,
+            "1 h CPU (s)": short.cpu,
+            "10 h CPU (s)": usage.cpu,
+            "ratio": usage.cpu / short.cpu,
+            "1 h peak (GB)": short.peak_gb,
+            "10 h peak (GB)": usage.peak_gb,
+            "DER apart": sum(apart, Score()).der,
+            "DER joined": joined.der,
+            "speakers": f"{joined.hypothesis_speakers} of {joined.reference_speakers}",
+        }
 
 
 def many(material: Material) -> Iterator[Row]:
