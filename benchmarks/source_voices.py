@@ -11,9 +11,10 @@ from scipy import ndimage, signal
 
 from sail import intervals
 from sail.arrays import Floats
+from sail.features.frames import HOP
 from sail.io.audio import SAMPLE_RATE, AudioArray, AudioFile, read_samples
 from sail.io.rttm import read_rttm
-from sail.simulation.voices import FRAME, Voice, phrases
+from sail.simulation.voices import Voice, phrases
 from sail.turns import Turn, by_speaker, speech
 
 SPECTRUM_HZ = np.fft.rfftfreq(512, 1 / SAMPLE_RATE)
@@ -35,7 +36,7 @@ class SourceVoice:
 
     def from_anywhere(self, rng: np.random.Generator) -> Voice:
         """The voice, starting in a random pause. The accent speakers all read one paragraph."""
-        frames = self.samples[: len(self.samples) // FRAME * FRAME].reshape(-1, FRAME)
+        frames = self.samples[: len(self.samples) // HOP * HOP].reshape(-1, HOP)
         frames = np.roll(frames, -rng.integers(len(frames)), axis=0)
         pause = int(ndimage.uniform_filter1d(frames[:400].var(axis=1), 15).argmin())
         return Voice(self.name, (AudioArray(np.roll(frames, -pause, axis=0).ravel(), SAMPLE_RATE),))

@@ -21,12 +21,13 @@ from source_voices import SPECTRUM_HZ, SourceVoice, read_halves
 
 from sail import intervals, simulation, threads
 from sail.arrays import Floats
+from sail.features.frames import FRAME_RATE, HOP
 from sail.io.audio import SAMPLE_RATE, AudioArray, write_audio
 from sail.io.rttm import format_rttm
 from sail.io.uem import format_uem
 from sail.settings import shipped
 from sail.simulation.conversation import Conversation, TurnTaking
-from sail.simulation.voices import FRAME, FRAMES_PER_SECOND, Phrasing, Talker
+from sail.simulation.voices import Phrasing, Talker
 from sail.turns import Turn, by_speaker, merged, speech
 
 SEED = 13
@@ -122,12 +123,12 @@ def converse(
     voices: list[SourceVoice], seconds: float, conditions: Conditions, rng: np.random.Generator
 ) -> list[Phrase]:
     talkers = [Talker(voice.from_anywhere(rng), rng, repeat=False) for voice in voices]
-    frames = round(min(seconds, 1.15 * sum(voice.seconds for voice in voices)) * FRAMES_PER_SECOND)
+    frames = round(min(seconds, 1.15 * sum(voice.seconds for voice in voices)) * FRAME_RATE)
     said: list[Phrase] = []
     turn = began = 0
     manner = replace(shipped(simulation.Conditions), overlap=conditions.overlap, evenness=conditions.evenness)
     for utterance in Conversation(talkers, frames, manner, shipped(TurnTaking), shipped(Phrasing), rng):
-        start, samples = utterance.start * FRAME, utterance.frames.flatten()
+        start, samples = utterance.start * HOP, utterance.frames.flatten()
         if not said or utterance.speaker != said[-1].speaker or start - began > 6 * SAMPLE_RATE:
             turn, began = turn + 1, start
         samples[: len(_FADE)] *= _FADE
@@ -154,7 +155,7 @@ def take_turns(
     said: list[Phrase] = []
     for number, turn in enumerate(turns):
         end = said[-1].start + len(said[-1].samples) if said else 0
-        shift = end + int(rng.integers(10, 100)) * FRAME - turn[0].start
+        shift = end + int(rng.integers(10, 100)) * HOP - turn[0].start
         said += [
             replace(phrase, start=phrase.start + shift, turn=100 * number + phrase.turn) for phrase in turn
         ]
@@ -276,7 +277,7 @@ def build(
                 snr_db=max(conditions.snr_db, 30),
             )
     said = (take_turns if is_talk else converse)(voices, seconds, conditions, rng)
-    interlude = round(rng.uniform(4, 15) * FRAMES_PER_SECOND) * FRAME
+    interlude = round(rng.uniform(4, 15) * FRAME_RATE) * HOP
     if conditions.music == "between":
         said, at = with_interlude(said, interlude, rng)
     room = office if conditions.room == "measured" else SimulatedRoom(conditions.rt60, conditions.direct_db)

@@ -29,7 +29,7 @@ class Clip(NamedTuple):
 
 @dataclass
 class LeftOut:
-    """The rows of a table that give no clip. A slip of the keyboard must not shrink a class in silence."""
+    """The rows of a table that give no clip. They are reported, so that a typing error is noticed."""
 
     no_accent: int = 0
     no_audio: int = 0

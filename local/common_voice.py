@@ -54,7 +54,6 @@ def _clips(table: Path, labels: Mapping[str, list[str]], left_out: LeftOut) -> I
             continue
         if not (cells["client_id"] and cells["path"]):
             raise SailError(f"{place}: the client_id or the path is empty")
-        speaker = hashlib.sha256(
-            folded(cells["client_id"]).encode()
-        ).hexdigest()  # shorter than its 128 digits
+        # A client_id has 128 digits, too many for a file's name.
+        speaker = hashlib.sha256(folded(cells["client_id"]).encode()).hexdigest()
         yield Clip(clip_name(cells["path"]), speaker[:12], accents)

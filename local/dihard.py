@@ -41,6 +41,7 @@ _LOOKED_FOR_ARRAYS = "DIHARD II's multichannel/rttm/S02_U01.rttm with CHiME-5's 
 _ARRAY_ID = re.compile(r"S\d\d_U\d\d", re.IGNORECASE)
 _SESSION_ID = re.compile(r"S\d\d")
 _REVISED = {"rttm_revised", "sad_revised"}  # labels of II's child speech that came after the challenge
+_PACKAGE_FOLDERS = ("data", "docs", "single_channel", "multichannel", "flac", "rttm", "sad", "uem")
 _EDITIONS = {"1": "I", "2": "II", "3": "III"}
 _CATALOGUE = {
     ("1", "dev"): ("ldc2018e31", "ldc2019s09", "ldc2019s10"),
@@ -264,15 +265,6 @@ def _is_second(file: Path, folders: Sequence[str]) -> bool:
 def _folders(file: Path, tops: Sequence[Path]) -> list[str]:
     """The names above a file, up to its --corpus-dir or, if that lies inside a package, the package's."""
     top = min((top for top in tops if file.is_relative_to(top)), key=lambda top: len(top.parts))
-    while top.name.casefold() in (
-        "data",
-        "docs",
-        "single_channel",
-        "multichannel",
-        "flac",
-        "rttm",
-        "sad",
-        "uem",
-    ):
+    while top.name.casefold() in _PACKAGE_FOLDERS:
         top = top.parent
     return [part.casefold() for part in file.parent.parts[len(top.parts) - 1 :]]

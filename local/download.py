@@ -249,10 +249,9 @@ def _fault(path: Path, suffix: str, sized: bool) -> str | None:
     fields = dict(re.findall(rb"(sample_count|sample_rate) -i ([1-9]\d*)", head))
     if not head.startswith(b"NIST_1A") or len(fields) < 2:
         return "not a SPHERE file"
+    seconds = int(fields[b"sample_count"]) / int(fields[b"sample_rate"])
     try:
-        lacking = int(fields[b"sample_count"]) / int(fields[b"sample_rate"]) - decoded_seconds(
-            AudioFile(path)
-        )
+        lacking = seconds - decoded_seconds(AudioFile(path))
     except SailError:
         return "its audio cannot be decoded"
     return "shorter than its SPHERE header says" if lacking > 1e-3 else None

@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from sail.dataset import Dataset, Recording
+from sail.dataset import SETS, Dataset, Recording
 from sail.errors import SailError
 
 from .files import FileIndex
-from .settings import SETS
 
 
 class Missing(SailError):

@@ -17,6 +17,7 @@ from sail.errors import SailError
 from sail.io.audio import Audio, AudioFile, AudioPipe
 from sail.io.data_dir import located
 from sail.io.ids import distinct_names, safe_id
+from sail.io.rttm import as_field
 from sail.io.text import MAX_SECONDS
 from sail.spatial.alignment import Microphones
 from sail.turns import Annotation, Mark, Turn
@@ -119,9 +120,8 @@ def _record(file: Path, place: str, fields: object) -> Record:
 def _audio(record: Record) -> Audio:
     """The channels of `channel_ids`, or else all. Lhotse takes a recording's sources to be in step."""
     for transform in record.get("transforms", list | None) or ():
-        if (
-            name := _record(record.file, record.place, transform).get("name", str)
-        ) not in _HARMLESS_TRANSFORMS:
+        name = _record(record.file, record.place, transform).get("name", str)
+        if name not in _HARMLESS_TRANSFORMS:
             raise Missing(
                 f"lhotse's transform {name} is not applied; save the audio with it ({record.place})"
             )
@@ -157,7 +157,7 @@ def _turns(supervisions: Sequence[Record]) -> list[Turn]:
     speakers = [record.get("speaker", str | int | None) for record in supervisions]
     names = ["" if speaker is None else str(speaker) for speaker in speakers]
     distinct = sorted(set(names) - {""})
-    fields = {name: "_".join(name.split()) for name in distinct}  # an RTTM field has no spaces
+    fields = {name: as_field(name) for name in distinct}
     if len(set(fields.values())) < len(fields):
         fields = dict(zip(distinct, distinct_names(distinct), strict=True))
     spoken = []

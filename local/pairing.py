@@ -110,7 +110,7 @@ class Labels(Generic[Label]):
         return next(iter(matches or content.values()), empty)
 
     def _best(self, offers: dict[Path, Label | None], own: list[Path], entry: Entry) -> Label | None:
-        """A file counts for its name and its place. Between equals that differ, nothing is guessed."""
+        """The label from the file whose name and folder fit best. Two equal fits that differ are an error."""
 
         def rank(file: Path) -> tuple[int, bool, int]:
             named = file in own or file.name in ("rttm", "ref.rttm")

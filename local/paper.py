@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sail import intervals
-from sail.dataset import Dataset, Recording
+from sail.dataset import SETS, Dataset, Recording
 from sail.errors import SailError
 from sail.io.audio import Excerpt
 
@@ -102,7 +102,7 @@ def _rows(meetings: object, start: float) -> list[Row]:
                 begin = settings.seconds(f"{key}.start", row["start"])
             else:  # the USC lengths are those of whole recordings
                 begin = 0.0 if source == "USC" else start
-            part = settings.choice("meetings", part, settings.SETS)
+            part = settings.choice("meetings", part, SETS)
             rows.append(Row(part, source, name[0], begin, length, row.get("speakers")))
     return rows
 

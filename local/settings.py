@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from sail.dataset import SETS
 from sail.errors import SailError
 from sail.io.ids import safe_id
 from sail.io.text import MAX_SECONDS
-
-SETS = ("train", "dev", "test")
 
 
 def choice(name: str, value: object, choices: Iterable[str]) -> str:

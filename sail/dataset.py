@@ -6,6 +6,7 @@ from sail.intervals import Intervals
 from sail.io.audio import Audio
 from sail.turns import Annotation
 
+SETS = ("train", "dev", "test")  # of a diarization corpus
 # The sets of an accent corpus: what is cross-validated, and further accents for its pictures.
 CLASSIFIED_SET, PLOTTED_SET = "all", "plotted"
 

@@ -43,7 +43,7 @@ class AudioInput:
         return first.absolute() if _is_plain_file(first) else None
 
     def lasting(self, with_bytes: bool = True) -> "AudioInput":
-        """What a result keeps: paths and bytes. A pipe or an open file is gone, and an array is too large."""
+        """The input as a result can keep it: paths and bytes, but not a pipe, an open file or an array."""
         files = [file.absolute() if _is_plain_file(file) else file for file in self._files]
         if with_bytes and isinstance(self.given, AudioFile | Microphones):
             return self

@@ -12,6 +12,7 @@ from sail.arrays import Floats
 from sail.errors import SailError
 from sail.intervals import Intervals
 from sail.io.audio import Audio, decoded_seconds, read_samples
+from sail.io.rttm import as_field
 from sail.turns import Turn
 
 
@@ -85,6 +86,6 @@ def run_system(system: System, recording: SystemInput) -> list[Turn]:
 def _checked(turn: Any, name: str) -> Turn:
     match turn:
         case (Real() as start, Real() as end, speaker) if 0 <= float(start) <= float(end) < math.inf:
-            if label := "_".join(str(speaker).split()):
+            if label := as_field(str(speaker)):
                 return Turn(float(start), float(end), label)
     raise SailError(f"{name} returned {turn!r:.100}; a turn is (start, end, speaker) with 0 <= start <= end")

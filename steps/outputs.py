@@ -42,7 +42,7 @@ class Outputs:
                     f"{path} is in the way, and no run wrote it; move it, or use --tag or --work-dir"
                 )
             log.warning(f"{path} is not as a run left it; it is kept as {set_aside(path).name}")
-        if new not in self._ledger.setdefault(name, []):  # first, so that a crash leaves no stranger
+        if new not in self._ledger.setdefault(name, []):  # first, so that a crash leaves no unlisted file
             self._ledger[name].append(new)
             write_text(self._ledger_file, json.dumps(self._ledger, indent=0, sort_keys=True))
         if old != new:

@@ -32,8 +32,8 @@ class EvenFitter:
 class DensityClassifier:
     """The method of section 5: one GMM, each recording as a vector of its densities, and PCA.
 
-    A linear discriminant then parts the accents. Low cepstra follow the vowels and high ones the voice, so
-    how many to use is tuned, together with the discriminant's penalty.
+    A linear discriminant then separates the accents. Low cepstra follow the vowels and high ones the voice,
+    so how many to use is tuned, together with the discriminant's penalty.
     """
 
     components: int

@@ -21,7 +21,7 @@ _MATRIX_TAGS = (b"\0BFM", b"\0BDM", b"\0BCM")
 
 
 class _ArkReader(io.BufferedReader):
-    """Reads into a bytearray. So kaldiio's matrix is writable without a copy: 0.6 GB for ten hours."""
+    """Reads into a bytearray, so that kaldiio's matrix is writable without a copy (0.6 GB for ten hours)."""
 
     def read(self, size: int | None = -1) -> Any:
         left = os.fstat(self.fileno()).st_size - self.tell()

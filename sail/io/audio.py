@@ -20,7 +20,16 @@ from sail.io.atomic import atomic_file
 from sail.io.faults import FaultLog
 from sail.io.memo import Memo
 from sail.io.mixing import Channel, all_channels, mono_blocks
-from sail.io.samples import BLOCK, RawBlock, check_finite, check_length, checked_rate, full_scale, sliding
+from sail.io.samples import (
+    BLOCK,
+    RawBlock,
+    as_pcm16,
+    check_finite,
+    check_length,
+    checked_rate,
+    full_scale,
+    sliding,
+)
 from sail.io.samples import MAX_HOURS as MAX_HOURS
 from sail.io.samples import SAMPLE_RATE as SAMPLE_RATE
 from sail.io.tracks import TrackReader
@@ -264,7 +273,7 @@ def write_audio(path: Path, audio: Audio, keep_channels: bool = False) -> None:
         assert isinstance(stream, av.AudioStream)
         container.start_encoding()
         for block in channel_blocks(audio) if keep_channels else audio.blocks():
-            pcm = np.clip(np.rint(block.T * 32768), -32768, 32767).astype(np.int16)
+            pcm = as_pcm16(block.T)
             frame = av.AudioFrame.from_ndarray(pcm.reshape(1, -1), format="s16", layout=layout)
             frame.sample_rate = SAMPLE_RATE
             container.mux(stream.encode(frame))

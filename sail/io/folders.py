@@ -1,4 +1,4 @@
-"""The files below a folder. Recipes find a corpus's files with it, and tell with it that none has changed."""
+"""Listing the files below a folder, in the same order each time."""
 
 import logging
 import os
@@ -14,7 +14,7 @@ OUTPUT_MARKER = ".sail-output"
 
 
 def files_below(folder: Path) -> list[Path]:
-    """In a fixed order, but for hidden ones (macOS's `._x.wav` among them)."""
+    """Sorted by name. Hidden files are left out, such as macOS's `._x.wav`."""
     if not folder.is_dir():
         raise SailError(f"{folder}: {'not a folder' if folder.exists() else 'no such folder'}")
     return list(_walk(folder.absolute(), ()))

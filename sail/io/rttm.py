@@ -48,6 +48,11 @@ def read_rttm(path: Path) -> dict[str, Annotation]:
     return {name: Annotation(tuple(turns[name]), tuple(marks[name])) for name in [*{**turns, **marks}]}
 
 
+def as_field(name: str) -> str:
+    """A name with `_` for each run of white space, since white space separates RTTM's fields."""
+    return "_".join(name.split())
+
+
 def format_rttm(recordings: Mapping[str, Annotation | Sequence[Turn]]) -> str:
     """Ten fields a line, on channel 1, with recordings and turns in the order given."""
     lines = []

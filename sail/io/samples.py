@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sail.arrays import Array, Floats
+from sail.arrays import Array, Floats, Ints
 from sail.errors import SailError
 
 SAMPLE_RATE = 16000
@@ -28,12 +28,18 @@ class RawBlock(NamedTuple):
 
 
 def full_scale(samples: Array) -> Floats:
+    """Samples of any type as float32, with full scale at 1."""
     if samples.dtype.kind == "f":
         return samples.astype(np.float32, copy=False)
     # 64-bit integers are what numpy makes of a list of 16-bit samples.
     half_range = 2.0 ** (8 * samples.itemsize - 1 if samples.itemsize < 8 else 15)
     scaled: Floats = np.multiply(samples, 1 / half_range, dtype=np.float32)
     return scaled - 1 if samples.dtype.kind == "u" else scaled
+
+
+def as_pcm16(samples: Floats) -> Ints:
+    """The inverse of `full_scale` for 16 bits. Samples beyond full scale are clipped."""
+    return np.asarray(np.clip(np.rint(samples * 32768), -32768, 32767), np.int16)
 
 
 def checked_rate(rate: int, name: str) -> int:

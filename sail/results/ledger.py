@@ -34,7 +34,7 @@ def write_result(path: Path, content: IO[bytes], overwrite: bool = False) -> Non
         known = _digests(path) if old else []
         if old not in (None, new, *known):
             raise SailError(_in_the_way(path, was_ours=bool(known)))
-        if not overwrite and new not in known:  # first, so that a crash leaves no stranger
+        if not overwrite and new not in known:  # first, so that a crash leaves no unlisted file
             path.parent.mkdir(parents=True, exist_ok=True)
             with (path.parent / LEDGER).open("ab") as ledger:  # appending is safe beside other processes
                 ledger.write(f"{new} {_key(path)}\n".encode())

@@ -1,4 +1,4 @@
-"""The files that md-eval is given: the same records, in a form that steers clear of its traps."""
+"""The files that md-eval is given: the same records, written in a form that avoids its known faults."""
 
 import re
 from collections import defaultdict

@@ -41,8 +41,8 @@ def scored_region(
 def overlapped(lines: Floats) -> Intervals:
     """The time that two or more of the spans cover."""
     edges, (count,) = activity(lines)
-    crowded = np.flatnonzero(count > 1)
-    return intervals.union(np.column_stack([edges[crowded], edges[crowded + 1]]))
+    shared = np.flatnonzero(count > 1)
+    return intervals.union(np.column_stack([edges[shared], edges[shared + 1]]))
 
 
 def _marked(reference: Annotation, kind: str) -> Floats:

@@ -20,9 +20,13 @@ class Score:
         return Score(*(getattr(self, name) + getattr(other, name) for name in FIELDS))
 
     @property
+    def error_seconds(self) -> float:
+        return self.miss_seconds + self.false_alarm_seconds + self.confusion_seconds
+
+    @property
     def der(self) -> float:
-        """Percent of scored speaker time, like its three parts; NaN if there is none."""
-        return self._percent(self.miss_seconds + self.false_alarm_seconds + self.confusion_seconds)
+        """100 · (miss + false alarm + confusion) / scored speaker time; NaN if no time is scored."""
+        return self._percent(self.error_seconds)
 
     @property
     def miss(self) -> float:
@@ -38,7 +42,10 @@ class Score:
 
     @property
     def jer(self) -> float:
-        """The mean over reference speakers, in percent. With none, dscore's 100 for any speech, else 0."""
+        """100 · the mean over reference speakers of 1 − |r ∩ h| / |r ∪ h|, for their time r and its match h.
+
+        With no reference speaker it is 100 if the hypothesis has speech and 0 if not, as in dscore.
+        """
         if self.reference_speakers:
             return 100 * self.jaccard_error / self.reference_speakers
         return 100.0 * bool(self.hypothesis_speakers) if self.recordings else math.nan

@@ -145,5 +145,5 @@ def _frames(times: Floats) -> Floats:
 
 
 def _tidy(amount: float | Floats) -> float:
-    """Without the dust of rounding, so that nothing is exactly 0 and equal errors compare equal."""
+    """Rounded, so that no error is exactly 0 and equal errors compare equal."""
     return max(0.0, round(float(amount), 7))

@@ -32,9 +32,7 @@ class Comparison:
 
     def __init__(self, scores: Sequence[Sequence[Score]], seed: int = 0) -> None:
         self.ders = [sum(own, Score()).der for own in scores]
-        errors = [
-            [s.miss_seconds + s.false_alarm_seconds + s.confusion_seconds for s in own] for own in scores
-        ]
+        errors = [[each.error_seconds for each in own] for own in scores]
         # Whole microseconds add exactly in any order, so ties are ties and no thread count changes a figure.
         times = np.rint(np.array([*errors, [each.scored_seconds for each in scores[0]]]).T * 1e6)
         times = times[times.any(axis=1)]

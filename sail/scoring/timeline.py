@@ -1,4 +1,4 @@
-"""Turns as arrays, and the three things that scoring asks of them: how long, how many, and who with whom."""
+"""Turns as arrays, and what scoring computes from them: durations, speaker counts and overlaps."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -57,7 +57,7 @@ class Timeline(NamedTuple):
 
 
 class Clock:
-    """A clock that runs only inside a region."""
+    """Measures time inside a region only: `at(t)` is the seconds of the region that lie before t."""
 
     def __init__(self, region: Intervals) -> None:
         self._edges = region.ravel() if len(region) else np.zeros(2)

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from sail.arrays import Floats
+from sail.features.frames import FRAME_RATE
 from sail.settings import NonNegative, Positive, Share, configured
 from sail.simulation.conditions import Conditions, check_pair
-from sail.simulation.voices import FRAMES_PER_SECOND, Phrasing, Talker, to_frames
+from sail.simulation.voices import Phrasing, Talker, to_frames
 
 LogNormal = Sequence[float]  # the median in seconds, and the standard deviation of the logarithm
 
@@ -81,20 +82,20 @@ class Conversation:
             unheard = [who for who in unheard if who != holder]
 
     def _pick(self, speakers: list[int]) -> int:
-        weights = np.sqrt(self._shares[speakers])  # the other half of a share is in the length of the turns
+        weights = np.sqrt(self._shares[speakers])  # the length of their turns grows by the same factor
         return int(self._rng.choice(speakers, p=weights / weights.sum()))
 
     def _draw(self, length: LogNormal, times: float = 1.0, plus_seconds: float = 0.0) -> int:
         """Frames. `times` and `plus_seconds` change the median."""
         median, spread = length
-        return round((median * times + plus_seconds) * FRAMES_PER_SECOND * self._rng.lognormal(0, spread))
+        return round((median * times + plus_seconds) * FRAME_RATE * self._rng.lognormal(0, spread))
 
     def _wants_overlap(self) -> bool:
         return self._overlapped < self._overlap * self._speech and self._rng.random() < 0.5 + self._overlap
 
     def _arrears(self) -> int:
-        """The frames by which overlap lags far behind its share. They lengthen the next one."""
-        return max(0, round(self._overlap * self._speech - self._overlapped) - 4 * FRAMES_PER_SECOND)
+        """The frames of overlap that are still owed, beyond 4 s. They lengthen the next overlap."""
+        return max(0, round(self._overlap * self._speech - self._overlapped) - 4 * FRAME_RATE)
 
     def _entry(self, who: int) -> int:
         if self._wants_overlap():
@@ -114,7 +115,7 @@ class Conversation:
             length = self._draw(self._timing.short_reply)
         else:
             talkativeness = np.sqrt(self._shares[who] * len(self._talkers))
-            length = FRAMES_PER_SECOND + self._draw(self._timing.turn, times=talkativeness)
+            length = FRAME_RATE + self._draw(self._timing.turn, times=talkativeness)
         return max(
             self._shortest, min(length, int(0.6 * self._slot), to_frames(self._timing.longest_turn_seconds))
         )
@@ -128,7 +129,7 @@ class Conversation:
             yield from self._backchannel(phrase)
             pause = min(self._draw(self._timing.pause), to_frames(self._timing.longest_pause_seconds))
             start = self._earliest(who) + pause
-            least = 3 * self._shortest  # nobody draws breath for one more syllable
+            least = 3 * self._shortest  # a turn does not go on after a pause for only one syllable
 
     def _backchannel(self, phrase: Utterance) -> Iterator[Utterance]:
         length = max(self._shortest, self._draw(self._timing.backchannel, plus_seconds=2 * self._overlap))

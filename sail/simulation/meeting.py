@@ -7,6 +7,7 @@ import numpy as np
 
 from sail.arrays import Floats
 from sail.errors import SailError
+from sail.features.frames import FRAME_RATE, HOP
 from sail.io.audio import MAX_HOURS, SAMPLE_RATE, Multichannel
 from sail.settings import shipped
 from sail.simulation.conditions import Conditions, check_number
@@ -14,7 +15,7 @@ from sail.simulation.conversation import Conversation, TurnTaking, Utterance
 from sail.simulation.filters import convolved, through_telephone
 from sail.simulation.microphones import Layout, OneMicrophone, Seat
 from sail.simulation.noise import colouring, plus_noise
-from sail.simulation.voices import FRAME, FRAMES_PER_SECOND, Phrasing, Talker, Voice
+from sail.simulation.voices import Phrasing, Talker, Voice
 from sail.turns import Turn
 
 SECONDS_PER_SPEAKER = 3  # the least in which everybody is sure of a turn
@@ -49,7 +50,7 @@ class Meeting(Multichannel):
         self.voices, self.seed, self.conditions = tuple(voices), seed, conditions or shipped(Conditions)
         self._microphones: Layout = microphones or shipped(OneMicrophone)
         self._turn_taking, self._phrasing = turn_taking or shipped(TurnTaking), phrasing or shipped(Phrasing)
-        self._repeat, self._planned_frames = repeat, round(seconds * FRAMES_PER_SECOND)
+        self._repeat, self._planned_frames = repeat, round(seconds * FRAME_RATE)
         spread = self.conditions.level_spread_db
         self._gains = 10 ** ((_SPEECH_DBFS + self._rng(0).uniform(-spread / 2, spread / 2, len(voices))) / 20)
         self._kept = list(self._utterances()) if seconds <= _KEPT_SECONDS else None
@@ -57,14 +58,12 @@ class Meeting(Multichannel):
         self.turns: list[Turn] = []
         self.repeated_seconds = energy = 0.0
         for said in self._kept or self._utterances():
-            turn = Turn(
-                said.start / FRAMES_PER_SECOND, said.end / FRAMES_PER_SECOND, voices[said.speaker].name
-            )
+            turn = Turn(said.start / FRAME_RATE, said.end / FRAME_RATE, voices[said.speaker].name)
             self.turns.append(turn)
             self.repeated_seconds += turn.duration * said.repeated
             energy += float(np.vdot(said.frames, said.frames)) * self._gains[said.speaker] ** 2
         self._speech_power = energy / SAMPLE_RATE / sum(turn.duration for turn in self.turns)
-        self.seconds = min(self._planned_frames / FRAMES_PER_SECOND, max(turn.end for turn in self.turns) + 3)
+        self.seconds = min(self._planned_frames / FRAME_RATE, max(turn.end for turn in self.turns) + 3)
 
     def __str__(self) -> str:
         return f"simulated meeting {self.seed}"
@@ -114,10 +113,10 @@ class Meeting(Multichannel):
         sounding: list[tuple[int, Floats]] = []
         for first in range(0, total, _BLOCK):
             last = min(first + _BLOCK, total)
-            while said and said.start * FRAME < last:
+            while said and said.start * HOP < last:
                 poses, gain = self._seats[said.speaker]
                 heard = _heard(said.frames, poses[rng.integers(len(poses))], gain * self._gains[said.speaker])
-                sounding.append((said.start * FRAME, heard))
+                sounding.append((said.start * HOP, heard))
                 said = next(upcoming, None)
             block = np.zeros((self.channel_count(), last - first), np.float32)
             for start, heard in sounding:

@@ -1,4 +1,7 @@
-"""Source speech: one speaker's recordings, cut into phrases that hold no silence."""
+"""Source speech: one speaker's recordings, cut into phrases that hold no silence.
+
+All times are whole frames of 10 ms, so an RTTM holds them exactly.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,12 +12,9 @@ import numpy as np
 from sail import intervals
 from sail.arrays import Floats
 from sail.errors import SailError
+from sail.features.frames import FRAME_RATE, HOP
 from sail.io.audio import SAMPLE_RATE, Audio, windows
 from sail.settings import Within, configured, shipped
-
-# All times are whole frames of 10 ms, so an RTTM holds them exactly.
-FRAMES_PER_SECOND = 100
-FRAME = SAMPLE_RATE // FRAMES_PER_SECOND
 
 _WINDOW = 60 * SAMPLE_RATE  # a long source is read this much at a time
 _KEPT_SAMPLES = 180 * SAMPLE_RATE  # less speech than this is decoded once, however often it repeats
@@ -73,8 +73,8 @@ class Phrasing:
 
 
 def phrases(samples: Floats, phrasing: Phrasing | None = None) -> list[Floats]:
-    """The stretches of speech as (frames, FRAME) arrays, scaled together to a mean power of 1."""
-    frames = samples[: len(samples) // FRAME * FRAME].reshape(-1, FRAME)
+    """The stretches of speech as (frames, HOP) arrays, scaled together to a mean power of 1."""
+    frames = samples[: len(samples) // HOP * HOP].reshape(-1, HOP)
     if not len(frames):
         return []
     frames = frames - frames.mean()
@@ -86,7 +86,7 @@ def phrases(samples: Floats, phrasing: Phrasing | None = None) -> list[Floats]:
 
 
 def to_frames(seconds: float) -> int:
-    return round(seconds * FRAMES_PER_SECOND)
+    return round(seconds * FRAME_RATE)
 
 
 class Talker:

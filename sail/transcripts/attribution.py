@@ -123,6 +123,7 @@ def _seconds_before(times: Intervals) -> Floats:
 
 
 def _best_path(fits: Floats, costs: Sequence[float]) -> Ints:
+    """The Viterbi algorithm. `sail.features.smoothing.best_path` would make `sail export` wait for numba."""
     totals = fits.copy()
     for number in range(1, len(totals)):
         totals[number] += np.maximum(totals[number - 1], totals[number - 1].max() - costs[number])

@@ -1,4 +1,4 @@
-"""Words and cues. A transcript is a sequence of words, each of which knows what parts it from the last."""
+"""Words and cues. A transcript is a sequence of words, each with the space or break that comes before it."""
 
 import re
 import unicodedata

@@ -10,7 +10,6 @@ import numpy as np
 
 from sail.activity.clear_speech import MIN_SECONDS
 from sail.arrays import Floats
-from sail.errors import SailError
 from sail.io.audio import Audio
 from sail.networks.cache import sha256
 from sail.networks.models import on_disk
@@ -19,7 +18,7 @@ from sail.turns import Turn
 from sail.voices.decision import Decision, Decisions
 from sail.voices.scores import GaussianScorer, cosines
 from sail.voices.store import VoiceStore
-from sail.voices.voice import COARSE, FINE, Voice, VoiceExtractor, embedding_sum
+from sail.voices.voice import COARSE, FINE, Voice, VoiceExtractor
 
 log = logging.getLogger(__name__)
 
@@ -111,21 +110,15 @@ class KnownSpeakers:
         divergences = shipped(GaussianScorer).divergences(_stack([voice], COARSE), _stack(known, COARSE))
         return Match(name, float(divergences.min()))
 
-    def name_of_embeddings(self, vectors: Floats) -> str | None:
-        """Who speaks in subsegments of about 3 s, from one or more of `self.model`'s vectors."""
-        if not self.model:
-            raise SailError("embeddings cannot be named: nobody was enrolled with the model at hand")
-        return self._recognise(Voice({self._methods[0].kind: embedding_sum(np.atleast_2d(vectors))}))[0]
-
     def labels(self, turns: Sequence[Turn], audio: Audio) -> dict[str, str]:
         """A distinct label for each speaker: a known one's name, with `_` for a space, or the old label."""
         return self.labels_of_voices(self._extract.speakers(audio, turns)) if turns else {}
 
     def labels_of_voices(self, voices: Mapping[str, Voice]) -> dict[str, str]:
-        """Of two speakers who match one voice, the surer gets its name.
+        """A distinct label for each speaker. If two match one known voice, the better match gets its name.
 
-        The other gets no second choice: more likely than being someone else who is known, it is the same
-        person, split in two.
+        The other does not get their second choice, since they are more likely the same person, split in two,
+        than another known person.
         """
         heard = {who: voice for who, voice in voices.items() if voice.seconds >= MIN_SECONDS}
         found = {who: self._recognise(voice, list(heard.values())) for who, voice in heard.items()}
@@ -142,7 +135,10 @@ class KnownSpeakers:
         return labels
 
     def _recognise(self, heard: Voice, company: Sequence[Voice] = ()) -> tuple[str | None, float]:
-        """The name and its margin. A method names only those whom no better one could judge in full."""
+        """The name and its margin, by the most accurate method first.
+
+        A less accurate method may name only those people who have a recording that no better method can use.
+        """
         judged: set[str] = set()
         for method in self._methods:
             names = [name for name, voice in self.voices.items() if method.kind in voice.sums]

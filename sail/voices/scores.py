@@ -49,7 +49,8 @@ class GaussianScorer:
     def _allowed(self, one: Floats, other: Floats) -> Floats:
         """KL / a, with a = 1 + g S / (S + N), and 1 / N = 1 / N₁ + 1 / N₂ for the two counts of frames.
 
-        A few seconds hold only some of a speaker's sounds, and that alone multiplies the divergence by a.
+        S is `sampling_frames` and g is `sampling_gain`. A few seconds hold only some of a speaker's sounds,
+        and that alone multiplies the divergence by a.
         """
         frames = 1 / (1 / gaussian.counts(one)[:, None] + 1 / gaussian.counts(other))
         allowance = 1 + self.sampling_gain * self.sampling_frames / (frames + self.sampling_frames)

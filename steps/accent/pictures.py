@@ -34,11 +34,8 @@ class CorpusPicture(StoredPicture):
     def __init__(
         self, subject: str, entries: Sequence[Entry], accents: list[str], front_end: FrontEnd
     ) -> None:
-        self.material, self.accents, self.front_end = (
-            Material(entries, accents, front_end),
-            accents,
-            front_end,
-        )
+        self.material = Material(entries, accents, front_end)
+        self.accents, self.front_end = accents, front_end
         self.density = SystemConfig.load("gmm", "classifier").parts()["classifier"]
         code = [code_digest(__name__), part_digest(self.density)]
         super().__init__(

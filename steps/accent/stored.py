@@ -57,10 +57,8 @@ class Material:
     """Labelled recordings under one front end."""
 
     def __init__(self, entries: Sequence[Entry], classes: Sequence[str], front_end: FrontEnd) -> None:
-        self.speech, self.truth = (
-            [StoredSpeech(each, front_end) for each in entries],
-            Truth.of(entries, classes),
-        )
+        self.speech = [StoredSpeech(each, front_end) for each in entries]
+        self.truth = Truth.of(entries, classes)
         self.key = digest([each.key for each in self.speech], np.array(self.truth).tolist())
 
     def utterances(self, cache: Cache, chosen: Ints | None = None) -> list[Utterance]:

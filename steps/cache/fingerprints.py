@@ -18,11 +18,12 @@ from sail.config import targets
 from sail.errors import SailError
 from sail.io.atomic import write_text
 from sail.io.folders import files_below
+from sail.networks.cache import stamp
 from sail.settings import part_defaults
 
 from .modules import imported_by, installed_releases, is_installed, is_standard, source_file, top_of
 
-# A file written this lately could be written again within one tick of its file system's clock.
+# The hash of a file newer than this is not kept: within one tick of the clock, a change leaves no new stamp.
 _SETTLED_SECONDS = 2
 
 
@@ -32,16 +33,16 @@ def digest(*values: Any) -> str:
 
 
 def part_digest(part: Any) -> str:
-    """Of a part's settings, and of the code of every `_target_` among them."""
+    """A hash of a part's settings, and of the code of every `_target_` among them."""
     modules = (target.partition(":")[0] if ":" in target else target for target in targets(part))
     return digest(part, code_digest(*modules))
 
 
 @cache
 def code_digest(*names: str) -> str:
-    """Of these modules or classes, wherever they live, and of all that they lead to.
+    """A hash of the code of these modules or classes, and of everything that they import.
 
-    That is the source of our modules and of the user's, the defaults in conf/parts/ of the classes in them,
+    It covers the source of our modules and of the user's, the defaults in conf/parts/ of the classes in them,
     and the release of each installed library that the user's modules import.
     """
     ours = {top_of(name) for name in names} | {"sail"}
@@ -66,13 +67,13 @@ def code_digest(*names: str) -> str:
 
 @cache
 def source_digest(module: str) -> str:
-    """Of one module's own source."""
+    """A hash of one module's own source."""
     return hashlib.sha256(_source(module)).hexdigest()
 
 
 def listing(folders: Iterable[Path]) -> list[list[Any]]:
     """The name and the stamp of every file under some folders: enough to tell that none has changed."""
-    return [[str(path), *_stamp(path.stat())] for folder in folders for path in files_below(folder)]
+    return [[str(path), *stamp(path)] for folder in folders for path in files_below(folder)]
 
 
 class FileDigests:
@@ -88,8 +89,8 @@ class FileDigests:
     def of_file(self, path: Path) -> str:
         name = str(path.absolute())
         try:
-            status = path.stat()
-            if (known := self._known.get(name)) and known[1:] == _stamp(status):
+            stamped, changed_at = list(stamp(path)), path.stat().st_ctime
+            if (known := self._known.get(name)) and known[1:] == stamped:
                 return str(known[0])
             if not path.is_file():
                 raise SailError(f"{path}: not a regular file")
@@ -97,12 +98,12 @@ class FileDigests:
                 content = hashlib.file_digest(file, "sha256").hexdigest()
         except OSError as error:
             raise SailError(f"{path}: cannot read: {error.strerror}") from error
-        if time.time() - status.st_ctime > _SETTLED_SECONDS:
-            self._known[name], self._changed = [content, *_stamp(status)], True
+        if time.time() - changed_at > _SETTLED_SECONDS:
+            self._known[name], self._changed = [content, *stamped], True
         return content
 
     def of_command(self, command: str) -> str:
-        """Of a wav.scp pipe's text, and of the files that it names."""
+        """A hash of a wav.scp pipe's text, and of the files that it names."""
         words = set(re.split(r"""[\s|<>;()=,'"]+""", command))
         with suppress(ValueError):  # an open quote: the shell will say so
             lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
@@ -116,11 +117,6 @@ class FileDigests:
         if self._changed:
             write_text(self._memo, json.dumps(self._known, sort_keys=True))
             self._changed = False
-
-
-def _stamp(status: os.stat_result) -> list[int]:
-    """`cp -p` and `touch` can put back a file's modification time, but not its change time."""
-    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino]
 
 
 def _with_parents(name: str) -> list[str]:

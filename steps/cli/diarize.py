@@ -28,7 +28,8 @@ from sail.system import SpeakerBounds
 
 from .. import console, overrides, systems
 from ..launchers.local import Local
-from .output import Output, Transcripts
+from .output import Output
+from .transcripts import Transcripts
 
 log = logging.getLogger(__name__)
 

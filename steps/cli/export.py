@@ -14,7 +14,8 @@ from sail.results.diarization import Diarization
 from sail.results.formats import json
 
 from .options.parser import UsageError
-from .output import Output, Transcripts
+from .output import Output
+from .transcripts import Transcripts
 
 _SLACK_SECONDS = 2  # by which another tool's decoder, or its last turn, may pass the end
 

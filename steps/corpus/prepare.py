@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sail import intervals, threads
-from sail.dataset import Recording
+from sail.dataset import SETS, Recording
 from sail.errors import SailError
 from sail.io.audio import Audio, AudioFile, Excerpt, decoded_seconds, write_audio
 from sail.io.segments import OPEN_END
@@ -21,8 +21,6 @@ from .keys import audio_key
 from .sources import read_corpus
 
 log = logging.getLogger(__name__)
-
-_SETS = ("train", "dev", "test")
 
 
 class CutAudio(Stored[Audio]):
@@ -65,7 +63,7 @@ def prepare(
     dataset = read_corpus(experiment)
     sets = {name: members for name, members in dataset.sets.items() if members}
     unused = unused_sets(sets) if unused_sets else ()
-    names = sorted(set(sets) - set(unused), key=lambda name: ((*_SETS, name).index(name), name))
+    names = sorted(set(sets) - set(unused), key=lambda name: ((*SETS, name).index(name), name))
     missing = tuple(line for line in dataset.missing if line.partition(" ")[0] not in unused)
     for note in dataset.notes:
         log.info(f"  {note}")

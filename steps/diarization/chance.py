@@ -23,7 +23,7 @@ class StoredChance(Stored[float]):
 
     def __init__(self, before: Sequence[Score], after: Sequence[Score]) -> None:
         pairs = [pair for pair in zip(before, after, strict=True) if pair[0].scored_seconds]
-        self.gains = [round(_error_seconds(old) - _error_seconds(new), 6) for old, new in pairs]
+        self.gains = [round(old.error_seconds - new.error_seconds, 6) for old, new in pairs]
         super().__init__(None, self.gains)
 
     def compute(self, cache: Cache) -> float:
@@ -37,7 +37,3 @@ class StoredChance(Stored[float]):
 
     def load(self, path: Path) -> float:
         return float(path.read_bytes())
-
-
-def _error_seconds(score: Score) -> float:
-    return score.miss_seconds + score.false_alarm_seconds + score.confusion_seconds

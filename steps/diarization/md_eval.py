@@ -41,10 +41,8 @@ class StoredCheck(Stored[dict[str, Any]]):
 
 
 def cross_check(experiment: Experiment, runs: list[Run], path: Path) -> None:
-    script, reported = (
-        HashedFile(path, experiment.workspace.files.of_file(path)),
-        protocols(experiment.recipe),
-    )
+    script = HashedFile(path, experiment.workspace.files.of_file(path))
+    reported = protocols(experiment.recipe)
     checks, owners = {}, {}
     for run in live(runs):
         for name, entries in run.sets(experiment.corpus).items():
@@ -69,5 +67,9 @@ def second_opinion(runs: Sequence[Run]) -> str:
     if not all(run.checked_by_md_eval for run in runs):
         return "NIST's md-eval was not run, so the figures are those of our scorer alone."
     tied = ", ".join(str(run) for run in runs if run.tied)
-    caveat = f", but for more confusion where it takes another of two equally good speaker maps: {tied}"
-    return f"NIST's md-eval gives the same figures{caveat if tied else ''}."
+    if not tied:
+        return "NIST's md-eval gives the same figures."
+    return (
+        f"NIST's md-eval gives the same figures, except for {tied}. There, two speaker maps are equally "
+        "good, and md-eval picks the one that gives more confusion."
+    )

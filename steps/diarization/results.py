@@ -132,18 +132,16 @@ def _also(run: Run) -> str:
 
 
 def _undefined(row: dict[str, Any]) -> bool:
-    return any(value != value for value in row.values())
+    return any(value != value for value in row.values())  # true only of NaN
 
 
 def _missing(corpus: Corpus) -> list[str]:
     count = len(corpus.missing)
-    return [f"{count} recording(s) of the corpus are missing from these figures; RESULTS.md names them."][
-        :count
-    ]
+    line = f"{count} recording(s) of the corpus are missing from these figures; RESULTS.md names them."
+    return [line] if count else []
 
 
 def _lacking(run: Run) -> list[str]:
     count = sum(map(run.system.lacks, run.turns))
-    return [f"{run} has no output for {count} recording(s), scored as all missed; RESULTS.md names them."][
-        :count
-    ]
+    line = f"{run} has no output for {count} recording(s), scored as all missed; RESULTS.md names them."
+    return [line] if count else []

@@ -42,9 +42,7 @@ class Run:
     tuned: dict[str, Any] = field(default_factory=dict)  # the settings that stage 3 changed
     tuned_on: str | None = None  # the set, if stage 3 tried other values
     tuned_score: Score | None = None  # on that set, with the values that it ended with
-    pictures: list[tuple[str, StoredPicture]] = field(
-        default_factory=list
-    )  # more for the report, with titles
+    pictures: list[tuple[str, StoredPicture]] = field(default_factory=list)  # for the report, with titles
     turns: dict[Entry, StoredTurns] = field(default_factory=dict)
     scores: dict[Entry, dict[str, Score]] = field(default_factory=dict)  # by protocol
     checked_by_md_eval: bool = False
@@ -93,6 +91,7 @@ class Run:
 
 
 def live(runs: Iterable[Run]) -> list[Run]:
+    """The runs that have not failed."""
     return [run for run in runs if run.error is None]
 
 

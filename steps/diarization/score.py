@@ -33,9 +33,8 @@ class StoredScores(Stored[dict[str, Score]]):
         recording, turns, scores = self.entry.recording, cache.get(self.turns), {}
         for protocol in self.protocols:
             make_scorer = partial(Scorer, recording.reference, recording.uem, protocol)
-            scores[protocol.name] = cache.shared((self.entry.reference_key, protocol), make_scorer).score(
-                turns
-            )
+            scorer = cache.shared((self.entry.reference_key, protocol), make_scorer)
+            scores[protocol.name] = scorer.score(turns)
         return scores
 
     def save(self, path: Path, value: dict[str, Score]) -> None:

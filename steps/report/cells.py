@@ -40,6 +40,6 @@ def shaded(der: float, aside: str = "", strong: bool = False) -> Figure:
 
 
 def is_lowest(value: float, values: Sequence[float]) -> bool:
-    """And not everybody's figure."""
+    """Whether the value is the lowest as it is shown, and not all values are equal."""
     shown = [round(each, 2) for each in values]
     return round(value, 2) == min(shown) < max(shown)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sail import __version__
+from sail.dataset import SETS
 from sail.scoring.protocol import Protocol
 from sail.system import SpeakerBounds
 
@@ -16,11 +17,11 @@ from ..diarization import results, score
 from ..diarization.runs import PAPER_VARIANT, Run, speaker_bounds
 from ..experiment import Experiment
 
-_SETS = ("test", "dev", "train")
-
 
 @dataclass(frozen=True)
 class Findings:
+    """What the report's pages show."""
+
     name: str
     version: str
     sets: dict[str, list[Entry]]  # the one that matters most comes first
@@ -38,7 +39,7 @@ class Findings:
     @classmethod
     def of(cls, experiment: Experiment, runs: list[Run], seconds: dict[Entry, float]) -> "Findings":
         corpus, recipe = experiment.corpus, experiment.recipe
-        names = sorted(corpus.sets, key=lambda name: (*_SETS, name).index(name))
+        names = sorted(corpus.sets, key=lambda name: (*reversed(SETS), name).index(name))
         listed = set(corpus.missing)
         errors = [each for each in experiment.errors if each.replace(" is left out:", ":", 1) not in listed]
         roots = folder_roots(experiment)
@@ -127,7 +128,7 @@ def folder_roots(experiment: Experiment) -> list[str]:
 
 
 def relative(message: str, roots: list[str]) -> str:
-    """A report is passed on to others, and is the same wherever it was made."""
+    """A message without the absolute paths `roots`, so that a report is the same wherever it was made."""
     for root in roots:
         message = re.sub(rf"{re.escape(root)}(?=[:;,)\s]|\.?$)", ".", message.replace(f"{root}/", ""))
     return message

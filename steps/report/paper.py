@@ -29,10 +29,8 @@ NO_OVERLAP, OVERLAP = "forgiving", "fair"  # the paper does not state its collar
 _DETECTION = {"Without update": (2.90, 3.05, 5.95), "With update": (2.70, 4.03, 6.73)}
 _CLUSTERING = {"sail": ("IGMM + ICR", 14.22), "bic": ("One Gaussian + BIC", 24.27)}
 _OVERALL = {"No overlap": (2.54, 2.14, 14.22, 18.90), "Overlap": (2.10, 13.00, 12.77, 27.87)}
-_LOWEST_AND_HIGHEST = {
-    "USC_200804011259": 6.77,
-    "NIST_20030702": 37.93,
-}  # all that its text gives of Figure 2
+# Of Figure 2, its text gives only these two.
+_LOWEST_AND_HIGHEST = {"USC_200804011259": 6.77, "NIST_20030702": 37.93}
 
 _LENGTHS = "Lengths are minutes:seconds, or hours:minutes:seconds."
 MISSING, NOT_RUN, UNDEFINED = Numeric("missing"), Numeric("not run"), Numeric("undefined")
@@ -80,9 +78,8 @@ class _Set:
         if not self.entries:
             lacking = f" This run has no {self.name} set."
         else:
-            lacking = f" Ours are of only {len(self.entries)} of {len(self.rows)} recordings." * (
-                not self._is_whole
-            )
+            only = f" Ours are of only {len(self.entries)} of {len(self.rows)} recordings."
+            lacking = "" if self._is_whole else only
         if not self.is_the_papers:
             return f"The paper's figures are of its own meetings, not of these recordings.{lacking}"
         if self.rows.keys() != self.known.keys():
@@ -97,8 +94,8 @@ class _Set:
 class PaperTables:
     def __init__(self, experiment: Experiment, runs: list[Run], seconds: dict[Entry, float]) -> None:
         self._experiment, self._seconds = experiment, seconds
-        self._trials = {(run.name, run.variant): run for run in runs}
-        self._sail = self._trials.get(("sail", MAIN_VARIANT))
+        self._runs = {(run.name, run.variant): run for run in runs}
+        self._sail = self._runs.get(("sail", MAIN_VARIANT))
         listed = yaml.safe_load((recipe_folder("paper") / "recipe.yaml").read_bytes())["corpus"]["meetings"]
         tuned_on = tuning_set(experiment.recipe, experiment.corpus.sets)
         self._train = _Set(experiment, "train", tuned_on, listed["train"])
@@ -154,7 +151,7 @@ class PaperTables:
 
     def _detection(self) -> Table:
         part, columns = self._train, dict[str, list[float | str]]()
-        runs = [self._sail, self._trials.get(("sail", "silence_updated"))]
+        runs = [self._sail, self._runs.get(("sail", "silence_updated"))]
         for updates, (name, published) in enumerate(_DETECTION.items()):
             # By the setting, which an override can have changed in the main row too.
             fitting = (
@@ -171,9 +168,7 @@ class PaperTables:
     def _clustering(self) -> Table:
         part, rows, origins = self._test, [], ""
         for system, (name, published) in _CLUSTERING.items():
-            tuned, untuned = (
-                self._trials.get((system, variant)) for variant in (MAIN_VARIANT, PAPER_VARIANT)
-            )
+            tuned, untuned = (self._runs.get((system, variant)) for variant in (MAIN_VARIANT, PAPER_VARIANT))
             origins += f"Our threshold for {system}: {origin(tuned)}. " if tuned else ""
             rows.append(
                 {

@@ -29,10 +29,8 @@ class Bar(NamedTuple):
 class SetFigures:
     def __init__(self, findings: Findings, name: str) -> None:
         self.findings, self.name, self.entries = findings, name, findings.sets[name]
-        self.runs, self.own = (
-            [run for run in findings.runs if self.entries[0] in run.scores],
-            findings.own.name,
-        )
+        self.runs = [run for run in findings.runs if self.entries[0] in run.scores]
+        self.own = findings.own.name
         self.systems = [run for run in self.runs if run in findings.systems] or self.runs
         self.reference_hash = reference_hash(self.entries)
         self.is_tuning_set = any(

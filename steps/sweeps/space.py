@@ -84,7 +84,7 @@ def _values(override: Override) -> list[Any] | Interval:
     check_size(len(values))
     if not values:
         raise SailError(f"{line!r} names no value")
-    # A range's steps leave dust such as 0.08600000000000001.
+    # Rounded, since a range's steps give values such as 0.08600000000000001.
     return [float(f"{value:.12g}") if isinstance(value, float) else value for value in values]
 
 

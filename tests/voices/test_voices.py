@@ -273,8 +273,6 @@ def test_vectors_of_another_model_are_never_compared(embedding_model, tmp_path):
         known = KnownSpeakers.open(tmp_path / kind, embedding_model)
         assert known.identify(clip("cori", 0)).name == expected
     assert known.identify(clip("john", 1)).name == "John"
-    with pytest.raises(SailError, match="nobody was enrolled with the model"):
-        known.name_of_embeddings(own[1:])
 
 
 def test_a_vector_is_named_only_if_it_is_near(embedding_model, tmp_path):
@@ -284,7 +282,8 @@ def test_a_vector_is_named_only_if_it_is_near(embedding_model, tmp_path):
         enroll(tmp_path, name, Voice(sums), name)
     known = KnownSpeakers.open(tmp_path, embedding_model)
     heard = (ann + 0.8 * other, np.stack([bob, 9 * (bob + other)]), ann + 4 * other)
-    assert list(map(known.name_of_embeddings, heard)) == ["Ann", "Bob", None]
+    voices = (Voice({**sums, kind: embedding_sum(np.atleast_2d(vectors))}) for vectors in heard)
+    assert [known.labels_of_voices({"x": each})["x"] for each in voices] == ["Ann", "Bob", "x"]
 
 
 def test_the_model_knows_a_voice_on_a_telephone_and_its_store_works_without_it(

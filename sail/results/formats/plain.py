@@ -6,7 +6,7 @@ from itertools import groupby
 
 from sail.display import spreadsheet_text
 from sail.errors import SailError
-from sail.io.rttm import format_rttm
+from sail.io.rttm import as_field, format_rttm
 from sail.io.text import format_seconds
 from sail.results.document import Document, labelled
 from sail.transcripts.words import Cue, one_line
@@ -14,12 +14,11 @@ from sail.turns import Turn
 
 
 def rttm(document: Document) -> str:
-    """White space parts RTTM's fields, so in a name it becomes `_`."""
-    labels = {speaker: "_".join(speaker.split()) for speaker in document.speakers}
+    labels = {speaker: as_field(speaker) for speaker in document.speakers}
     if len(set(labels.values())) < len(labels):
         raise SailError(f"{document.id}: two speakers' names differ only by a space and a `_`; rename one")
     turns = [Turn(start, end, labels[speaker]) for start, end, speaker in document.turns]
-    return format_rttm({"_".join(document.id.split()): turns})
+    return format_rttm({as_field(document.id): turns})
 
 
 def csv(document: Document) -> str:

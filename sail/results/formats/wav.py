@@ -9,6 +9,7 @@ from typing import IO
 import numpy as np
 
 from sail.io.audio import SAMPLE_RATE
+from sail.io.samples import as_pcm16
 from sail.results.document import Document
 from sail.turns import by_speaker
 
@@ -27,7 +28,7 @@ def write(document: Document) -> Iterator[tuple[str, IO[bytes]]]:
                 each.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
             position = 0
             for block in document.audio.blocks():
-                pcm = np.clip(np.rint(block * 32768), -32768, 32767).astype(np.int16)
+                pcm = as_pcm16(block)
                 for speaker, rows in spans.items():
                     inside = np.clip(rows - position, 0, len(pcm))
                     for first, last in inside[inside[:, 0] < inside[:, 1]]:

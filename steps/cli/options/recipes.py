@@ -9,7 +9,7 @@ from .parser import Parser, add_jobs, add_models, names, path, whole_number
 
 
 def _systems(text: str) -> list[str]:
-    """Commas or spaces part the names. The path of a file may have spaces in it."""
+    """Commas or spaces separate the names. The path of a file may have spaces in it."""
     pieces = [text] if os.path.isfile(text) else [piece.strip() for piece in text.split(",") if piece.strip()]
     listed = ([str(path(piece))] if os.path.isfile(path(piece)) else piece.split() for piece in pieces)
     return [name for each in listed for name in each] or names(text)

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from sail.dataset import SETS
 from sail.errors import SailError
 from sail.scoring.corpus import read_hypotheses
 from sail.system import SpeakerBounds
@@ -36,7 +37,7 @@ class RttmFiles(RecipeSystem):
     @classmethod
     def read(cls, label: str, path: Path) -> "RttmFiles":
         """An RTTM file, a folder of them, or a folder with one such folder for each set."""
-        folders = {name: path / name for name in ("train", "dev", "test") if (path / name).is_dir()}
+        folders = {name: path / name for name in SETS if (path / name).is_dir()}
         try:
             return cls(
                 label, {name: read_hypotheses(each) for name, each in (folders or {_ANY_SET: path}).items()}

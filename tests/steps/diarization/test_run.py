@@ -266,7 +266,7 @@ def test_a_tie_that_md_eval_settles_otherwise_is_not_called_the_same_figure(cli)
         der = float(re.findall(r"DIARIZATION ERROR = (\S+)", printed)[-1])
         differing += [row["system"]] * (der > float(row["der"]) + 0.02)
     assert len(differing) == 1  # whichever of x and y this Perl prefers
-    assert f"equally good speaker maps: {differing[0]}." in ended.out
+    assert f"except for {differing[0]}. There, two speaker maps are equally good" in ended.out
 
 
 def test_a_recipe_runs_without_fcntl_as_on_windows(cli):
