@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from importlib import resources
 from numbers import Integral, Real
-from typing import Annotated, Any, NamedTuple, TypeVar, dataclass_transform, get_args, get_origin
+from typing import Annotated, Any, NamedTuple, TypeVar, dataclass_transform, get_args
 
 import yaml
 
@@ -61,9 +61,9 @@ def configured(cls: type[Part]) -> type[Part]:
     """Make a frozen dataclass that takes its defaults from `conf/parts/` and checks its fields' ranges."""
     for name, value in part_defaults().get(f"{cls.__module__}.{cls.__qualname__}", {}).items():
         setattr(cls, name, field(default_factory=partial(instantiate, value)))
-    limited: dict[str, tuple[Any, ...]] = {
-        name: get_args(kind) for name, kind in cls.__annotations__.items() if get_origin(kind) is Annotated
-    }
+    kinds: dict[str, Any] = cls.__annotations__
+    # The fields whose type is `Annotated[type, Within(...)]`.
+    limited = {name: get_args(kind) for name, kind in kinds.items() if hasattr(kind, "__metadata__")}
     own_checks = getattr(cls, "__post_init__", lambda _: None)
 
     def check(self: Part) -> None:

@@ -7,7 +7,7 @@ give the echo's filter, and the spectrum is divided by it (homomorphic deconvolu
 
 import numpy as np
 
-from sail.arrays import Floats
+from sail.arrays import Array, Floats
 from sail.io.audio import SAMPLE_RATE
 from sail.settings import Positive, configured
 
@@ -30,7 +30,7 @@ class EchoCanceller:
         echo = np.exp(np.fft.rfft(2 * self._peaks(spectrum, SAMPLE_RATE)))
         return np.asarray(np.fft.irfft(spectrum / echo, norm="forward")[: len(samples)], np.float32)
 
-    def _peaks(self, spectrum: Floats, rate: float) -> Floats:
+    def _peaks(self, spectrum: Array, rate: float) -> Floats:
         """The cepstrum where it stands out from its own noise, and 0 elsewhere."""
         cepstrum = np.fft.irfft(np.log(np.abs(spectrum) + 1e-20))
         searched = slice(round(self.min_delay_seconds * rate), round(self.max_delay_seconds * rate))
@@ -40,5 +40,5 @@ class EchoCanceller:
         return peaks
 
 
-def _spectrum(samples: Floats) -> Floats:
+def _spectrum(samples: Floats) -> Array:
     return np.fft.rfft(samples, len(samples) + len(samples) % 2, norm="forward")  # this norm keeps float32

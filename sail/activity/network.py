@@ -75,7 +75,7 @@ class SegmentationNetwork:
     def _projected(self, layers: list[Floats], windows: int) -> Floats:
         """(windows, BLOCKS, dimension). The dimension is 0 if the layers do not fit the projection."""
         if self.projection is None and layers:
-            return BLOCK_MEANS @ np.concatenate(layers, axis=-1)
+            return np.asarray(BLOCK_MEANS @ np.concatenate(layers, axis=-1))
         matrix = _read_projection(self.projection) if self.projection else np.empty((0, 0, 0))
         if not layers or [each.shape[1:] for each in layers] != [(STEPS, len(part)) for part in matrix]:
             return np.zeros((windows, BLOCKS, 0), np.float32)

@@ -44,8 +44,8 @@ class Supervectors(Embeddings):
         if len(distinct) == len(self):
             return self, places
         kept = self.select(distinct)
-        rows = (getattr(self, name)[distinct] for name in ("vectors", "seconds", *_STREAMS))
-        return Supervectors(kept.spans, kept.owners, *rows, np.arange(len(kept))), places
+        rows = {name: getattr(self, name)[distinct] for name in ("vectors", "seconds", *_STREAMS)}
+        return Supervectors(kept.spans, kept.owners, **rows, first_copies=np.arange(len(kept))), places
 
 
 @configured

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sail.arrays import Array, Floats, Ints
+from sail.arrays import Array, Floats
 from sail.errors import SailError
 
 SAMPLE_RATE = 16000
@@ -37,7 +37,7 @@ def full_scale(samples: Array) -> Floats:
     return scaled - 1 if samples.dtype.kind == "u" else scaled
 
 
-def as_pcm16(samples: Floats) -> Ints:
+def as_pcm16(samples: Floats) -> Array:
     """The inverse of `full_scale` for 16 bits. Samples beyond full scale are clipped."""
     return np.asarray(np.clip(np.rint(samples * 32768), -32768, 32767), np.int16)
 
