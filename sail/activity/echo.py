@@ -22,13 +22,15 @@ class EchoCanceller:
 
     def __call__(self, samples: Floats) -> Floats:
         """A window of several seconds, without its echo. A window that has none is returned as it is."""
+        if len(samples) < _DECIMATION:
+            return samples
         coarse = samples[: len(samples) // _DECIMATION * _DECIMATION].reshape(-1, _DECIMATION)
         decimated = coarse @ np.ones(_DECIMATION, np.float32)
         if not self._peaks(_spectrum(decimated), SAMPLE_RATE / _DECIMATION).any():
             return samples
-        spectrum = _spectrum(samples)
-        echo = np.exp(np.fft.rfft(2 * self._peaks(spectrum, SAMPLE_RATE)))
-        return np.asarray(np.fft.irfft(spectrum / echo, norm="forward")[: len(samples)], np.float32)
+        padded = 2 * len(samples)  # or a copy of the window's end would come round to its start
+        echo = np.exp(np.fft.rfft(2 * self._peaks(_spectrum(samples), SAMPLE_RATE), padded))
+        return np.asarray(np.fft.irfft(np.fft.rfft(samples, padded) / echo)[: len(samples)], np.float32)
 
     def _peaks(self, spectrum: Array, rate: float) -> Floats:
         """The cepstrum where it stands out from its own noise, and 0 elsewhere."""
