@@ -46,9 +46,9 @@ def linked(count):
     return linkage, MergeTree(np.array(merges)[::-1], linkage[::-1, 2])
 
 
-def drawing(ladder, segments, count, threshold=0.3):
+def drawing(levels, segments, count, threshold=0.3):
     return TreeDrawing(
-        ladder, np.ones(segments, int), count, threshold, lambda members: ("red", members.tolist())
+        levels, np.ones(segments, int), count, threshold, lambda members: ("red", members.tolist())
     )
 
 
@@ -73,8 +73,8 @@ def test_a_stop_among_hundreds_of_clusters_is_off_the_picture():
 
 
 def test_partitions_that_do_not_nest_follow_most_of_the_speech():
-    ladder = Partitions(np.array([[0, 0, 0, 0], [0, 0, 1, 1], [0, 1, 1, 2]]), np.array([np.inf, -1.0]))
+    levels = Partitions(np.array([[0, 0, 0, 0], [0, 0, 1, 1], [0, 1, 1, 2]]), np.array([np.inf, -1.0]))
     for sizes, expected in (([1, 5, 1, 1], [[[0], [1, 2]], [[3]]]), ([1, 1, 5, 1], [[[0]], [[1, 2], [3]]])):
-        halves = nested(ladder, np.array(sizes), 3).parts
+        halves = nested(levels, np.array(sizes), 3).parts
         assert [[part.members.tolist() for part in half.parts] for half in halves] == expected
-    assert np.isfinite([merge.y for merge in drawing(ladder, 4, 2).merges]).all()
+    assert np.isfinite([merge.y for merge in drawing(levels, 4, 2).merges]).all()
