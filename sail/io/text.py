@@ -15,7 +15,7 @@ _SPREADSHEET_ERRORS = ("#VALUE!", "#NAME?", "#N/A", "#REF!", "#NUM!", "#DIV/0!")
 class Line(NamedTuple):
     path: Path
     number: int
-    text: str  # as written, but for white space around it
+    text: str  # as written, without the white space around it
     fields: list[str]  # in Unicode's composed form, so that an é typed on any system is the same é
 
     def error(self, cause: str) -> SailError:

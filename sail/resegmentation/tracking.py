@@ -1,14 +1,17 @@
-"""From labelled subsegments to turns with overlap: following each local speaker through its window.
+"""From labelled subsegments to turns with overlap, by following each local speaker through its window.
 
-The network is right about how many people talk far more often than about who they are. So each local speaker is
-a hidden Markov chain over the recording's speakers, which seldom moves while it talks and more readily in its
-pauses. A block's evidence for a speaker, in nats, is
+The network is right about how many people talk far more often than about who they are. So each local speaker
+gets a hidden Markov chain whose state is one of the recording's speakers. The state seldom changes while the
+local speaker talks, and changes more readily in its pauses. The evidence for a speaker in a block of 100 ms
+is the sum of three terms, in nats:
 
-    mean over its frames of max(ln N(cepstra) − the best speaker's, −max_penalty)
-    + max(states_weight · (the best speaker's |states − μ|² − this one's) / 2, −max_penalty)
-    + label_weight · the share of the block that the clustering gave this speaker.
+    the mean over the block's frames of max(L − the best speaker's L, −max_penalty),
+    max(states_weight · (the nearest speaker's D − D) / 2, −max_penalty),
+    label_weight · the share of the block that the clustering gave to this speaker.
 
-In each frame, the speakers whom the chains most believe to be talking get the places that the network counted.
+L is the log-likelihood of the frame's cepstra under the speaker's Gaussian. D is the squared distance of the
+network's LSTM states from the speaker's mean states. If the network counts n active speakers in a frame, the
+frame goes to the n speakers with the highest probability of talking.
 """
 
 from itertools import pairwise
@@ -108,7 +111,10 @@ class TrackSpeakers:
 
 
 class _Tracker:
-    """`given` is the speaker of each frame of a clustered subsegment, and -1 elsewhere."""
+    """Tracks the speakers of one recording, a section at a time.
+
+    `given` is the speaker of each frame of a clustered subsegment, and -1 elsewhere.
+    """
 
     def __init__(self, settings: TrackSpeakers, evidence: Evidence, given: Ints, speakers: int) -> None:
         features, self._posteriors, self._settings = evidence.features, evidence.posteriors, settings
@@ -121,6 +127,7 @@ class _Tracker:
         self._centre = self._cepstra[np.flatnonzero(given >= 0)[::10]].mean(axis=0)
         stats, states = self._statistics(given, 0)
         share = np.minimum(1, settings.prior_frames / gaussian.counts(stats))
+        # A little of each speaker from the whole recording, for sections in which they say little.
         self._elsewhere = stats * share[:, None, None], states * share[:, None]
 
     def __call__(self, section: Ints) -> Ints:
@@ -143,7 +150,7 @@ class _Tracker:
         return np.where(counts[:, None] > np.arange(2), ranked, -1)
 
     def _statistics(self, who: Ints, first: int) -> tuple[Floats, Floats]:
-        """Each speaker's Gaussian statistics and sum of states. `who` speaks in each frame from `first` on."""
+        """Each speaker's Gaussian statistics and sum of states, from the speaker `who` of each frame."""
         edges = np.flatnonzero(np.diff(who, prepend=-2, append=-2))
         spans = np.column_stack([edges[:-1], edges[1:]])[who[edges[:-1]] >= 0]
         # An empty span of the last speaker gives everybody a row.
@@ -165,7 +172,7 @@ class _Tracker:
         )
 
     def _prior(self, who: Ints, middles: Ints) -> Floats:
-        """(windows, 1, speakers): how likely each is before the evidence, from their share of the time nearby."""
+        """(windows, 1, speakers): each speaker's prior, from their share of the time near the window."""
         reach = self._settings.nearby_frames
         nearby = [
             np.bincount(who[max(0, at - reach) : max(0, at + reach)] + 1, minlength=self._speakers + 1)[1:]
@@ -176,7 +183,7 @@ class _Tracker:
 
 
 def forward_backward(log_evidence: Floats, switch: Floats, prior: Floats) -> Floats:
-    """Posteriors along axis 1, for chains that draw their state anew from `prior` at the rate `switch`."""
+    """State posteriors along axis 1. With probability `switch`, a chain draws a new state from `prior`."""
     evidence = np.exp(log_evidence - log_evidence.max(axis=-1, keepdims=True))
     posteriors: Floats = np.empty_like(evidence)
     forward: Array = prior
@@ -208,7 +215,7 @@ def _two_best(beliefs: Floats) -> Ints:
 
 
 def _keep_everybody(talking: Ints, given: Ints, speakers: int) -> None:
-    """Give a speaker who has lost every frame their subsegments back, so that a given count holds."""
+    """A speaker who has lost every frame gets their subsegments back, so that a given count holds."""
     while len(lost := np.flatnonzero(np.bincount(talking.ravel() + 1, minlength=speakers + 1)[1:] == 0)):
         theirs = np.isin(given, lost)
         talking[theirs, 0] = given[theirs]

@@ -90,7 +90,7 @@ def is_control(character: str) -> bool:
 
 
 def _same_recording(one: Voice, other: Voice) -> bool:
-    """Equal but for rounding, which differs between processors and releases."""
+    """Equal except for rounding, which differs between processors and releases."""
     difference = np.linalg.norm(one.sums[COARSE] - other.sums[COARSE])
     return bool(difference <= 1e-4 * np.linalg.norm(one.sums[COARSE]))
 
