@@ -17,6 +17,18 @@ sail.clustering.held_out.HeldOutClusterer:
   fit: { _target_: sail.clustering.held_out.NearestMean }
   pairs: { _target_: sail.clustering.pairs.PairModel } # each system's file has its fitted weights
   seeding: { _target_: sail.clustering.seeding.Seeding }
+  room_change: { _target_: sail.clustering.room_change.RoomChange }
+
+sail.clustering.room_change.RoomChange:
+  block_segments: 150 # a few minutes
+  min_blocks: 6
+  dimensions: 30
+  min_contrast: 2.5 # the variance between blocks over that within them
+  floor_quantile: 0.03
+  min_floor_change_db: 4.0
+  min_voices: 3 # on each side, or the change may be one of speakers
+  min_voice_share: 0.03 # of a side's segments
+  voice_log_odds: 2.0 # with which voices must differ to count as several
 
 sail.clustering.held_out.NearestMean:
   size_weight: 3.0 # above 1, since frames are not independent

@@ -32,6 +32,7 @@ parts:
   clusterer:
     _target_: sail.clustering.held_out.HeldOutClusterer
     fit: { _target_: sail.clustering.held_out.NearestDirection }
+    room_change: null # CAM++ was trained to ignore the room
     seeding: { groups: 64, group_size: 1 }
     pairs:
       even_score: 0.172

@@ -13,8 +13,10 @@ from sail.activity.evidence import Evidence
 from sail.arrays import Floats, Ints
 from sail.clustering.hierarchy import Partitions, keeping_every_label
 from sail.clustering.pairs import PairModel, Pairs
+from sail.clustering.room_change import RoomChange
 from sail.clustering.seeding import Seeding
 from sail.clustering.separation import LeaveOneOut
+from sail.clustering.stopping import StopAtFirstAbove
 from sail.embedding.embeddings import Embeddings
 from sail.features.frames import FRAME_RATE
 from sail.settings import NonNegative, Positive, Whole, configured
@@ -50,11 +52,27 @@ class HeldOutClusterer:
     fit: Callable[[LeaveOneOut], Floats]
     moves: Whole
     seeding: Seeding
+    room_change: RoomChange | None
 
     needs = ("embedder",)
 
     def __call__(self, evidence: Evidence, segments: Embeddings) -> Partitions:
         distinct, places = segments.without_duplicates()
+        found = self._hierarchy(evidence, distinct)
+
+        def voices_at(log_odds: float) -> Ints:
+            return found.labels(StopAtFirstAbove(log_odds)(self.pairs.log_odds(found.scores)))
+
+        change = self.room_change(evidence.features, distinct, voices_at) if self.room_change else None
+        if change is not None:
+            found = self._hierarchy(evidence, distinct.without(change))
+        return Partitions(found.levels[:, places], found.scores)
+
+    def scorer(self, evidence: Evidence, segments: Embeddings) -> Callable[[Ints], Floats]:
+        """From a label for each segment to the (clusters, clusters) table of merge scores."""
+        return partial(self.pairs.scores, Pairs(self.pairs, evidence, segments, np.arange(len(segments))))
+
+    def _hierarchy(self, evidence: Evidence, distinct: Embeddings) -> Partitions:
         groups = self.seeding(distinct.vectors)
         # Only a sample of a long recording is clustered. Every other segment follows its representative.
         representatives = self.seeding.representatives(distinct.vectors, groups)
@@ -68,11 +86,7 @@ class HeldOutClusterer:
             kept, absorbed = np.unravel_index(table.argmin(), table.shape)
             scores.append(table[kept, absorbed])
             levels.append(settled(np.where(labels == absorbed, kept, labels)))
-        return Partitions(np.array(levels[::-1], np.int16)[:, in_sample[places]], np.array(scores[::-1]))
-
-    def scorer(self, evidence: Evidence, segments: Embeddings) -> Callable[[Ints], Floats]:
-        """From a label for each segment to the (clusters, clusters) table of merge scores."""
-        return partial(self.pairs.scores, Pairs(self.pairs, evidence, segments, np.arange(len(segments))))
+        return Partitions(np.array(levels[::-1], np.int16)[:, in_sample], np.array(scores[::-1]))
 
     def _settled(self, vectors: Floats, sizes: Floats, labels: Ints) -> Ints:
         """The labels, from 0, after segments have moved to their best fit. No cluster is left empty."""

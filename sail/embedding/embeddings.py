@@ -1,6 +1,7 @@
 """What an embedder gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -15,6 +16,8 @@ class Embeddings(Segments):
     vectors: Floats  # (segments, dimension)
     seconds: Floats  # of speech behind each vector
 
+    follow_the_room: ClassVar[tuple[str, ...]] = ("vectors",)  # the fields that a change of room moves
+
     def streams(self) -> dict[str, Floats]:
         """Named parts of the vectors, such as pitch. The pair model weighs a distance in each separately."""
         return {"vectors": self.vectors}
@@ -22,6 +25,12 @@ class Embeddings(Segments):
     def without_duplicates(self) -> tuple["Embeddings", Ints]:
         """The segments that repeat no earlier sound, and each segment's index among those."""
         return self, np.arange(len(self))
+
+    def without(self, nuisance: Floats) -> Self:
+        """Less what a number for each segment predicts of the vectors, by least squares."""
+        scaled = nuisance / (nuisance @ nuisance)
+        fields = {name: getattr(self, name) for name in self.follow_the_room}
+        return replace(self, **{name: x - np.outer(nuisance, scaled @ x) for name, x in fields.items()})
 
 
 def unit(vectors: Floats) -> Floats:

@@ -36,6 +36,8 @@ class Supervectors(Embeddings):
     states: Floats  # of the segmentation network's LSTM; no columns in a system without it
     first_copies: Ints  # for each segment, the first that holds the same sound; usually itself
 
+    follow_the_room = ("vectors", "spectrum", "deltas", "states")
+
     def streams(self) -> dict[str, Floats]:
         return {name: stream for name in _STREAMS if (stream := getattr(self, name)).shape[1]}
 

@@ -1,0 +1,66 @@
+"""A change of room or microphone in a long recording, which moves everybody's embeddings alike.
+
+It shows as a direction along which all who talk within a few minutes agree, while those blocks of minutes
+differ: the first linear discriminant of the blocks. Removing it is nuisance attribute projection. Other
+people in the same room would look much the same. So the noise floor must change too, and several voices must
+be heard on each side.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.linalg import eigh
+
+from sail.arrays import Floats, Ints
+from sail.embedding.embeddings import Embeddings
+from sail.embedding.grouping import principal_axes
+from sail.features.frames import Features
+from sail.features.voice import DECIBELS, levels
+from sail.gaussian import RIDGE
+from sail.settings import Count, NonNegative, Share, configured
+
+
+@configured
+class RoomChange:
+    block_segments: Count
+    min_blocks: Count
+    dimensions: Count
+    min_contrast: NonNegative
+    floor_quantile: Share
+    min_floor_change_db: NonNegative
+    min_voices: Count
+    min_voice_share: Share
+    voice_log_odds: float
+
+    def __call__(
+        self, features: Features, segments: Embeddings, voices_at: Callable[[float], Ints]
+    ) -> Floats | None:
+        """Each segment's place along the direction of the change, or None if there is no change.
+
+        `voices_at` gives a label for each segment, where two labels differ by at least the given log odds.
+        """
+        count = round(len(segments) / self.block_segments)
+        if count < max(2, self.min_blocks):
+            return None
+        blocks = np.arange(len(segments)) * count // len(segments)
+        points = segments.vectors @ principal_axes(segments.vectors, self.dimensions)
+        means = np.array([points[blocks == block].mean(axis=0) for block in range(count)])
+        within = np.cov((points - means[blocks]).T) + RIDGE * np.eye(points.shape[1])
+        contrasts, directions = eigh(np.atleast_2d(np.cov(means.T, bias=True)), within)
+        places = means @ directions[:, -1]
+        beyond = places > (places.min() + places.max()) / 2
+        if contrasts[-1] <= self.min_contrast:
+            return None
+        floors = self._floors(features, segments.starts[np.searchsorted(blocks, np.arange(count))])
+        if abs(np.median(floors[beyond]) - np.median(floors[~beyond])) < self.min_floor_change_db:
+            return None
+        voices = voices_at(self.voice_log_odds)
+        for side in (beyond[blocks], ~beyond[blocks]):
+            if np.sum(np.bincount(voices[side]) > self.min_voice_share * side.sum()) < self.min_voices:
+                return None
+        return np.asarray((points - points.mean(axis=0)) @ directions[:, -1], np.float32)
+
+    def _floors(self, features: Features, starts: Ints) -> Floats:
+        """The noise floor in dB of each block, from the frame at which it starts."""
+        by_block = np.split(levels(features), starts[1:])
+        return DECIBELS * np.array([np.quantile(level, self.floor_quantile) for level in by_block])
