@@ -27,7 +27,7 @@ parts:
   clusterer:
     _target_: sail.clustering.held_out.HeldOutClusterer
     pairs:
-      even_score: 2.1
+      even_score: 1.9
       slope: 7.0
       # Fitted by benchmarks/fit_pairs.py.
       intercept: 6.61
