@@ -5,8 +5,7 @@ recipes can store it. A part that reads the value of an optional step names that
 `needs = ("embedder",)`.
 """
 
-from collections.abc import Callable
-from typing import Protocol, runtime_checkable
+from typing import Protocol
 
 from sail.activity.evidence import Activity, Evidence
 from sail.activity.posteriors import Posteriors
@@ -60,15 +59,6 @@ class Clusterer(Protocol):
 
         It reads no threshold and no number of speakers.
         """
-        ...
-
-
-@runtime_checkable
-class ScoringClusterer(Clusterer, Protocol):
-    """Only such a clusterer's work is combined with the positions of several microphones."""
-
-    def scorer(self, evidence: Evidence, segments: Segments, /) -> Callable[[Ints], Floats]:
-        """From a label for each segment to the (clusters, clusters) table of merge scores."""
         ...
 
 

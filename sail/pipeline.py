@@ -11,7 +11,7 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -29,9 +29,11 @@ from sail.segmentation.segments import Segments
 from sail.settings import shipped
 from sail.spatial.positions import Positions
 from sail.spatial.screening import Channels, ChosenChannels
-from sail.spatial.seating import Seating, Seats
 from sail.system import SpeakerBounds, SystemInput
 from sail.turns import Turn, by_speaker, cropped, fitted_to_speech
+
+if TYPE_CHECKING:  # it loads numba, which a finished recipe does without
+    from sail.spatial.seating import Seating, Seats
 
 log = logging.getLogger(__name__)
 
@@ -97,12 +99,12 @@ def _positions(
     return locator(replace(evidence, audio=ChosenChannels(audio, tuple(channels.distinct.tolist()))))
 
 
-def _seats(seating: Seating | None, positions: Positions) -> Seats | None:
-    return Seats(seating, positions) if seating and len(positions) else None
+def _seats(seating: "Seating | None", positions: Positions) -> "Seats | None":
+    return seating(positions) if seating and len(positions) else None
 
 
-def _segments(segmenter: parts.Segmenter, evidence: Evidence, seats: Seats | None) -> Segments:
-    return seats.parts.segmenter(seats.positions, len(evidence.features)) if seats else segmenter(evidence)
+def _segments(segmenter: parts.Segmenter, evidence: Evidence, seats: "Seats | None") -> Segments:
+    return seats.located.segments(len(evidence.features)) if seats else segmenter(evidence)
 
 
 def _embeddings(embedder: parts.Embedder | None, evidence: Evidence, segments: Segments) -> Segments:
@@ -110,14 +112,11 @@ def _embeddings(embedder: parts.Embedder | None, evidence: Evidence, segments: S
 
 
 def _hierarchy(
-    clusterer: parts.Clusterer, evidence: Evidence, segments: Segments, seats: Seats | None
+    clusterer: parts.Clusterer, evidence: Evidence, segments: Segments, seats: "Seats | None"
 ) -> Hierarchy:
     if len(segments) < 2:
         return Partitions(np.zeros((1, len(segments)), np.int64), np.empty(0))
-    voices = clusterer(evidence, segments)
-    if seats and isinstance(clusterer, parts.ScoringClusterer):
-        return seats.parts.clusterer(seats.positions, segments, voices, clusterer.scorer(evidence, segments))
-    return voices
+    return seats.hierarchy(clusterer, evidence, segments) if seats else clusterer(evidence, segments)
 
 
 def _labels(cut: parts.Cut | None, segments: Segments, hierarchy: Hierarchy, count: int) -> Ints:
@@ -127,12 +126,12 @@ def _labels(cut: parts.Cut | None, segments: Segments, hierarchy: Hierarchy, cou
 
 
 def _turns(
-    refiner: parts.Refiner, evidence: Evidence, segments: Segments, labels: Ints, seats: Seats | None
+    refiner: parts.Refiner, evidence: Evidence, segments: Segments, labels: Ints, seats: "Seats | None"
 ) -> list[Turn]:
     """The refiner's turns: inside the audio, to the millisecond, and named in order of appearance."""
     turns = refiner(evidence, segments, labels) if len(segments) else []
     if seats and len(segments):
-        turns = seats.parts.refiner(seats.positions, segments, labels, turns)
+        turns = seats.turns(evidence, segments, labels, turns)
     whole = intervals.union([(0, np.floor(evidence.features.duration * 1000) / 1000)])
     if evidence.speech is not None:
         turns = fitted_to_speech(turns, intervals.intersect(evidence.speech, whole))
@@ -189,7 +188,7 @@ class Cascade:
     cut: parts.Cut | None = None
     screen: parts.ChannelScreen | None = None
     locator: parts.Locator | None = None
-    seating: Seating | None = None
+    seating: "Seating | None" = None
 
     def __post_init__(self) -> None:
         for role, part in vars(self).items():

@@ -43,6 +43,7 @@ sail.spatial.candidates.CandidateFinder:
 
 sail.spatial.locating.Locator:
   sections: { _target_: sail.sections.Sections, seconds: 300.0, whole_seconds: 400.0 }
+  section_channels: 8
   spectrogram: { _target_: sail.spatial.onsets.Spectrogram }
   onsets: { _target_: sail.spatial.onsets.OnsetDetector }
   main: { _target_: sail.spatial.candidates.CandidateFinder }
@@ -52,9 +53,12 @@ sail.spatial.locating.Locator:
   max_main: 32
   max_rare: 12
   iterations: [3, 2, 2]
-  sure_seconds: 1.0
+  min_share: 0.36
+  main_positions: 4
+  leading_share: 0.6
+  sure_seconds: 0.6
   min_seconds: 0.12
-  min_novelty: 0.6
+  min_novelty: 0.45
   half_steps: 4
   pooled_frequencies: 4
   same_similarity: 0.85
@@ -79,8 +83,10 @@ sail.spatial.screening.ChannelScreen:
   min_tests: 20
   min_pitch: 70.0
   max_pitch: 400.0
-  min_periodicity: 0.25
-  min_voiced_share: 0.002
+  decimation: 4
+  min_periodicity: 0.3
+  chance_tests: [0.0, 40.0, 1000.0, 500000.0]
+  chance_voiced: [0.0, 2.0, 5.0, 1000.0]
   dropout_db: 25.0
   dropout_share: 0.02
   min_residual: 0.006
@@ -100,18 +106,24 @@ sail.spatial.segmenting.PositionSegmenter:
   alone_share: 0.8
   bridge_steps: 15
   min_steps: 20
+  min_speech_share: 0.5
+  rare_mass: 1.0
 
 sail.spatial.clustering.JointClusterer:
-  min_score: 2.0
-  apart_weight: 0.3
-  together_weight: 0.15
-  seat_score: 2.0
+  weights: { voice: 0.8, apart: 0.3, between: -1.5, apart*between: 1.0, far*between: 3.5 }
+  scarce_weights: { voice: -0.8, one: -3.0, apart: 6.4, between: 1.5, apart*between: -1.0, far*between: -2.5 }
   prior_seconds: 2.0
-  similarities: [0.15, 0.6]
+  max_voice: 15.0
+  split_odds: -3.0
+  apart_similarities: [0.2, 0.6]
+  far_similarities: [0.1, 0.6]
   neighbours: 12
+  between_seconds: 90.0
 
 sail.spatial.refining.PositionRefiner:
   detector: { _target_: sail.spatial.talking.TalkDetector }
+  fusion: { _target_: sail.spatial.talking.CountFusion }
+  min_similarity: 0.4
   stay_seconds: 30.0
   min_seconds: 0.1
   bridge_seconds: 0.1
@@ -123,7 +135,14 @@ sail.spatial.talking.TalkDetector:
   leak_weight: 1.1
   loud_mass: 0.05
   leading_share: 0.5
-  mean_steps: [9, 33]
-  gap_steps: [17, 33]
-  weights: [3.5, 8.1, 0.8, 3.55]
-  bias: -6.27
+  mean_steps: [9, 33, 75]
+  gap_steps: [33]
+  weights: [3.02, 4.98, 2.29, 3.77]
+  bias: -5.69
+
+sail.spatial.talking.CountFusion:
+  max_odds: 8.0
+  speech_weight: 0.6
+  speech_bias: -1.0
+  overlap_weight: 0.6
+  overlap_bias: 1.0

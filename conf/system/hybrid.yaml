@@ -65,8 +65,6 @@ parts:
     _target_: sail.spatial.seating.Seating
     segmenter:
       piece_seconds: ${piece_seconds}
-    clusterer:
-      min_score: ${least_separation}
 
 # The threshold that stage 3 tunes, the range that it tries, and the settings that follow labelling habits.
 tune:

@@ -73,8 +73,6 @@ parts:
       piece_seconds: ${piece_seconds}
       share: ${embedded_share}
       min_seconds: ${min_embedded_seconds}
-    clusterer:
-      min_score: ${least_distance}
 
 # The threshold that stage 3 tunes, the range that it tries, and the settings that follow labelling habits.
 tune:

@@ -52,8 +52,6 @@ parts:
     _target_: sail.spatial.seating.Seating
     segmenter:
       piece_seconds: ${piece_seconds}
-    clusterer:
-      min_score: ${least_separation}
 
 # The threshold that stage 3 tunes, the range that it tries, and the setting that follows labelling habits.
 tune:

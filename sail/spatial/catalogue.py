@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from sail.arrays import Array, Floats, Ints
+from sail.arrays import Floats, Ints
 from sail.spatial import hermitian
-from sail.spatial.coherence import cross_similarities
+from sail.spatial.coherence import cosines, cross_coherences
+from sail.spatial.onsets import Whitening
 
 
 class Catalogue:
@@ -13,13 +14,19 @@ class Catalogue:
     def __init__(self, pooled_frequencies: int, same_similarity: float, max_positions: int) -> None:
         self._pooled, self._same, self._most = pooled_frequencies, same_similarity, max_positions
         self._scatters: list[Floats] = []
-        self.similarities: Floats = np.empty((0, 0), np.float32)
+        self.tables: Floats = np.empty((2, 0, 0), np.float32)  # similarities, and those half whitened
 
-    def enter(self, halves: Floats, whiteners: Array) -> Ints:
+    def enter(self, halves: Floats, whitening: Whitening) -> Ints:
         """The number of each of a section's positions, from its (2, frequencies, M²) scatters."""
-        known = len(self._scatters)
+        if not len(halves):
+            return np.empty(0, np.int32)
+        known, whiteners = len(self._scatters), whitening.matrices
         earlier = [hermitian.transformed(scatters, whiteners) for scatters in self._scatters]
-        alike = cross_similarities(np.array([*earlier, *halves]), self._pooled)
+        both = np.array([*earlier, *halves])
+        alike, coarse = (
+            cosines(cross_coherences(each, self._pooled))
+            for each in (both, hermitian.transformed(both, whitening.halfway))
+        )
         numbers, rows, inverses = [], list(range(known)), np.linalg.inv(whiteners)
         for row, scatters in enumerate(halves, known):
             raw = hermitian.transformed(scatters, inverses)
@@ -31,6 +38,6 @@ class Catalogue:
                 self._scatters.append(raw)
                 numbers.append(len(rows))
                 rows.append(row)
-        before, self.similarities = self.similarities, alike[np.ix_(rows, rows)]
-        self.similarities[:known, :known] = before
+        before, self.tables = self.tables, np.array([each[np.ix_(rows, rows)] for each in (alike, coarse)])
+        self.tables[:, :known, :known] = before
         return np.array(numbers, np.int32)

@@ -30,7 +30,7 @@ class Pairs:
         """From two (groups, frequencies, M²) arrays of Σ w z zᴴ. An onset must not meet itself."""
         totals = [hermitian.trace(first), hermitian.trace(second)]
         weights = totals[0] @ totals[1].T
-        products = first.reshape(len(first), -1) @ second.reshape(len(second), -1).T
+        products = np.tensordot(first, second, ((1, 2), (1, 2)))
         return cls(products - weights * hermitian.isotropic(first.shape[-1])[0], weights)
 
     def of_groups(self, members: Floats) -> "Pairs":
@@ -59,15 +59,18 @@ def novelty(alike: Floats, group: int, others: list[int]) -> float:
     return float(1 - 2 * weights @ target + weights @ among @ weights)
 
 
-def cross_similarities(halves: Floats, pooled_frequencies: int) -> Floats:
-    """The similarities of groups, from the (groups, 2, frequencies, M²) scatters of two halves of each.
+def cross_coherences(halves: Floats, pooled_frequencies: int) -> Floats:
+    """The coherences of groups, from the (groups, 2, frequencies, M²) scatters of two halves of each.
 
     Pooling frequencies keeps the direct sound and blurs the late echoes, which change as a head moves.
     """
     pooled = np.add.reduceat(halves, np.arange(0, halves.shape[2], pooled_frequencies), axis=2)
-    coherences = Pairs.between(pooled[:, 0], pooled[:, 1]).coherences()
+    return Pairs.between(pooled[:, 0], pooled[:, 1]).coherences()
+
+
+def cosines(coherences: Floats) -> Floats:
+    """Similarities from -1 to 1. Sound that is not like itself comes from everywhere, and is like all."""
     alike = similarities(coherences, coherences.diagonal()).clip(-1, 1)
-    # Sound that is not even like itself comes from everywhere, and so is no different from any other.
     diffuse = coherences.diagonal() <= _TINY
     alike[diffuse] = alike[:, diffuse] = 1
     return np.asarray(alike, np.float32)

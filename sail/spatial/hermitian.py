@@ -34,7 +34,7 @@ def unpack(packed: Floats) -> Array:
     matrices = np.zeros((*packed.shape[:-1], size, size), np.complex64)
     matrices[..., *np.triu_indices(size, 1)] = real + 1j * imaginary
     matrices += matrices.conj().mT
-    matrices[..., *np.diag_indices(size)] = packed[..., :size]
+    matrices[..., np.arange(size), np.arange(size)] = packed[..., :size]
     return matrices
 
 

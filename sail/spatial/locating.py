@@ -11,15 +11,16 @@ import numpy as np
 
 from sail.activity.evidence import Evidence
 from sail.arrays import Array, Bools, Floats
-from sail.io.audio import channel_blocks
+from sail.features.smoothing import moving_average
+from sail.io.audio import channel_blocks, channel_count
 from sail.sections import Sections
 from sail.settings import Count, NonNegative, Positive, Share, configured
 from sail.spatial import hermitian
 from sail.spatial.candidates import CandidateFinder
 from sail.spatial.catalogue import Catalogue
-from sail.spatial.coherence import cross_similarities, novelty
+from sail.spatial.coherence import cosines, cross_coherences, novelty
 from sail.spatial.mixture import AngularMixture, Fit
-from sail.spatial.onsets import STEP_RATE, STRIDE, Band, OnsetDetector, Spectrogram
+from sail.spatial.onsets import STEP_RATE, STRIDE, Band, OnsetDetector, Spectrogram, Whitening
 from sail.spatial.positions import Positions
 from sail.spatial.talkers import TalkerTest
 
@@ -28,12 +29,13 @@ class _Section(NamedTuple):
     masses: Floats  # (steps, positions), of people only
     totals: Floats
     halves: Floats  # (positions, 2, frequencies, M²)
-    whiteners: Array
+    whitening: Whitening
 
 
 @configured
 class Locator:
     sections: Sections
+    section_channels: Count  # with more, sections are shorter in proportion, which bounds the memory
     spectrogram: Spectrogram
     onsets: OnsetDetector
     main: CandidateFinder
@@ -43,9 +45,12 @@ class Locator:
     max_main: Count  # positions in a section
     max_rare: Count
     iterations: list[int]  # of the mixture: with the main positions, with the rare ones too, and at last
-    sure_seconds: NonNegative  # a position that is heard for less must be new,
-    min_novelty: Share  # by this much,
-    min_seconds: NonNegative  # and be heard for this long
+    min_share: Share  # of all mass while it is heard, for a class to be a position,
+    main_positions: Count  # or of the mass that each of this many equal speakers would have
+    leading_share: Share  # it must also have this much of all mass
+    sure_seconds: NonNegative  # for this long,
+    min_novelty: Share  # or has this novelty, less if it is not as coherent as the others
+    min_seconds: NonNegative  # that a position must be heard for
     half_steps: Count  # a position's onsets go to its two halves in turn, for this many steps at a time
     pooled_frequencies: Count
     same_similarity: Share  # of positions that are one
@@ -58,21 +63,23 @@ class Locator:
         speech = ((evidence.activity.counts > 0) | evidence.activity.sounding)[::STRIDE]
         if not speech.any():
             return Positions.empty()
-        spans = self.sections.spans(evidence.features.duration, len(speech))
+        channels = min(channel_count(evidence.audio), self.spectrogram.max_channels)
+        load = max(1, channels / self.section_channels)
+        spans = self.sections.spans(load * evidence.features.duration, len(speech))
         spectra = self.spectrogram.sections(channel_blocks(evidence.audio), np.diff(spans)[:, 0].tolist())
         catalogue = Catalogue(self.pooled_frequencies, self.same_similarity, self.max_positions)
         parts = []
         for first, last in spans.tolist():
             found = self._section(*self.onsets(next(spectra)), speech[first:last])
-            numbers = catalogue.enter(found.halves, found.whiteners)
+            numbers = catalogue.enter(found.halves, found.whitening)
             steps, columns = np.nonzero(found.masses > self.min_mass)
             parts.append((steps + first, numbers[columns], found.masses[steps, columns], found.totals))
-        if not (catalogue.similarities < self.talkers.apart_similarity).any():
+        if not (catalogue.tables[0] < self.talkers.apart_similarity).any():
             return Positions.empty()
         steps, owners, masses, totals = map(np.concatenate, zip(*parts, strict=True))
-        return Positions(steps.astype(np.int32), owners, masses, totals, catalogue.similarities)
+        return Positions(steps.astype(np.int32), owners, masses, totals, speech, *catalogue.tables)
 
-    def _section(self, bands: Sequence[Band], whiteners: Array, speech: Bools) -> _Section:
+    def _section(self, bands: Sequence[Band], whitening: Whitening, speech: Bools) -> _Section:
         first, second, last = self.iterations
         guides = self.main(bands, [band.weights for band in bands], len(speech), self.max_main)
         fit = self.mixture.fit(bands, guides, first)
@@ -83,17 +90,23 @@ class Locator:
         fit = self.mixture.fit(bands, guides, second)
         fit = self.mixture.fit(bands, fit.active[:, self._real(bands, fit)], last)
         halves, masses = self._halves(bands, fit), fit.masses[:, :-1]
-        people = self.talkers(masses * fit.active[:, :-1], speech, _centring(halves, whiteners))
+        people = self.talkers(masses * fit.active[:, :-1], speech, _centring(halves, whitening.matrices))
         people &= fit.active[:, :-1].sum(axis=0) >= self.min_seconds * STEP_RATE
-        return _Section(masses[:, people], fit.masses.sum(axis=1), halves[people], whiteners)
+        return _Section(masses[:, people], fit.masses.sum(axis=1), halves[people], whitening)
 
     def _real(self, bands: Sequence[Band], fit: Fit) -> list[int]:
-        """The classes that are positions of their own. A small class fits anything, such as one overlap."""
-        alike = cross_similarities(self._halves(bands, fit), self.pooled_frequencies)
-        seconds, kept = fit.active[:, :-1].sum(axis=0) / STEP_RATE, list[int]()
-        for k in np.argsort(-seconds, kind="stable").tolist():
-            is_new = seconds[k] >= self.min_seconds and novelty(alike, k, kept) > self.min_novelty
-            if is_new or seconds[k] >= self.sure_seconds:
+        """The classes that are positions of their own. Others fit one overlap, or everybody's echoes."""
+        coherences = cross_coherences(self._halves(bands, fit), self.pooled_frequencies)
+        heard, nearby = fit.active[:, :-1], moving_average(fit.masses, self.mixture.prior_steps)
+        leads = heard & (nearby[:, :-1] > self.leading_share * nearby.sum(axis=1, keepdims=True))
+        masses, own = (fit.masses[:, :-1] * heard).sum(axis=0), coherences.diagonal()
+        usual = own @ masses / max(masses.sum(), 1e-9)
+        alike, kept = cosines(coherences), list[int]()
+        for k in np.argsort(-masses, kind="stable").tolist():
+            is_sure = leads[:, k].sum() >= self.sure_seconds * STEP_RATE
+            least = self.min_share * min(fit.masses[heard[:, k]].sum(), masses.sum() / self.main_positions)
+            is_new = novelty(alike, k, kept) * min(own[k], usual) > self.min_novelty * usual
+            if masses[k] > least and (is_sure or is_new):
                 kept.append(k)
         return kept
 

@@ -12,6 +12,7 @@ therefore counts for little, and a gain changes nothing.
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -35,6 +36,13 @@ class Band:
     steps: Ints  # when each is; sorted, and no two alike
     weights: Floats
     products: Floats  # (channels², onsets): z zᴴ, for the channels' spectra z, whitened and of unit length
+
+
+class Whitening(NamedTuple):
+    """Two (frequencies, channels, channels) matrices."""
+
+    matrices: Array  # from the channels' spectra to z
+    halfway: Array  # from z back to half as much whitening
 
 
 @configured
@@ -93,10 +101,11 @@ class OnsetDetector:
     dynamic_range: Positive  # no floor lies further under the loudest channel's mean power
     whitening_ridge: Positive
 
-    def __call__(self, spectra: Array) -> tuple[list[Band], Array]:
-        """The onsets of (frequencies, channels, steps) spectra, and the matrix that whitened each band's."""
+    def __call__(self, spectra: Array) -> tuple[list[Band], Whitening]:
+        """The onsets of (frequencies, channels, steps) spectra, and how they were whitened."""
         found = [self._band(each, floor) for each, floor in zip(spectra, self._floors(spectra), strict=True)]
-        return [band for band, _ in found], np.array([whitener for _, whitener in found])
+        bands, matrices, halfway = zip(*found, strict=True)
+        return list(bands), Whitening(np.array(matrices), np.array(halfway))
 
     def _floors(self, spectra: Array) -> Floats:
         """(frequencies, channels)"""
@@ -110,7 +119,7 @@ class OnsetDetector:
         floors = np.maximum(moving_average(floors, self.floor_frequencies), least)
         return np.asarray(floors + np.finfo(np.float32).tiny, np.float32)
 
-    def _band(self, spectra: Array, floors: Floats) -> tuple[Band, Array]:
+    def _band(self, spectra: Array, floors: Floats) -> tuple[Band, Array, Array]:
         gains = 1 / np.sqrt(floors)
         scaled = spectra * gains[:, None]
         power = (scaled.real**2 + scaled.imag**2).mean(axis=0)
@@ -128,4 +137,8 @@ class OnsetDetector:
         whitener = (axes / np.sqrt(values) @ axes.conj().T).astype(np.complex64)
         directions = whitener @ directions
         directions /= np.linalg.norm(directions, axis=0)
-        return Band(steps, weights, outer_products(directions)), whitener * gains
+        return (
+            Band(steps, weights, outer_products(directions)),
+            whitener * gains,
+            axes * values**0.25 @ axes.conj().T,
+        )

@@ -9,8 +9,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from sail.arrays import Bools, Floats, Ints
-from sail.segmentation.segments import Segments
-from sail.spatial.onsets import STRIDE
 
 
 @dataclass(frozen=True)
@@ -21,13 +19,17 @@ class Positions:
     owners: Ints  # the position of each mass
     masses: Floats
     totals: Floats  # for each step, the mass of all sound
-    similarities: Floats  # (positions, positions)
+    speech: Bools  # for each step, whether one channel shows speech
+    similarities: Floats  # (positions, positions); tells neighbours apart, but also two poses of one head
+    coarse_similarities: Floats  # low only for places that are far apart
 
     @staticmethod
     def empty() -> "Positions":
         """For a recording whose channels tell nothing."""
         indices, numbers = np.empty(0, np.int32), np.empty(0, np.float32)
-        return Positions(indices, indices, numbers, numbers, np.empty((0, 0), np.float32))
+        return Positions(
+            indices, indices, numbers, numbers, np.empty(0, bool), *np.empty((2, 0, 0), np.float32)
+        )
 
     def __len__(self) -> int:
         return len(self.similarities)
@@ -42,15 +44,3 @@ class Positions:
         table = np.zeros((last - first, len(self)), np.float32)
         np.add.at(table, (self.steps[part] - first, self.owners[part]), self.masses[part])
         return table
-
-    def leaders(self, spans: Ints) -> Ints:
-        """The position with the most mass in each [first, past-the-last) span of steps."""
-        parts = np.searchsorted(self.steps, spans).tolist()
-        masses = (np.bincount(self.owners[a:b], self.masses[a:b], minlength=1) for a, b in parts)
-        return np.array([each.argmax() for each in masses], np.int64)
-
-
-def step_spans(segments: Segments) -> Ints:
-    """The [first, past-the-last) steps of each segment."""
-    lasts = np.searchsorted(segments.owners, np.arange(len(segments)), side="right") - 1
-    return np.asarray((np.column_stack([segments.starts, segments.spans[lasts, 1]]) + STRIDE - 1) // STRIDE)

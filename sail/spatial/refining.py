@@ -6,32 +6,34 @@ The one-channel turns decide between people who share a position, and stand wher
 import numpy as np
 
 from sail import intervals
+from sail.activity.evidence import Evidence
 from sail.arrays import Bools, Ints
 from sail.intervals import Intervals
-from sail.segmentation.segments import Segments
-from sail.settings import NonNegative, configured
-from sail.spatial.onsets import STEP_RATE
-from sail.spatial.positions import Positions, step_spans
-from sail.spatial.talking import TalkDetector
+from sail.settings import NonNegative, Share, configured
+from sail.spatial.onsets import STEP_RATE, STRIDE
+from sail.spatial.positions import Positions
+from sail.spatial.segmenting import Located
+from sail.spatial.talking import CountFusion, TalkDetector
 from sail.turns import Turn, by_speaker, from_speakers
 
 
 @configured
 class PositionRefiner:
     detector: TalkDetector
+    fusion: CountFusion
+    min_similarity: Share  # of a position with no subsegment to one whose speaker gets its sound
     stay_seconds: NonNegative  # a speaker uses a position within this time of their subsegments there
     min_seconds: NonNegative  # of a turn
     bridge_seconds: NonNegative
     unheard_seconds: NonNegative  # one-channel speech with no position is kept if it is this long
 
     def __call__(
-        self, positions: Positions, segments: Segments, labels: Ints, turns: list[Turn]
+        self, evidence: Evidence, positions: Positions, located: Located, labels: Ints, turns: list[Turn]
     ) -> list[Turn]:
         """`turns` are the one-channel refiner's, whose speakers are the labels as text."""
         by_voice = by_speaker(turns)
         spoken = [by_voice.get(str(who), np.empty((0, 2))) for who in range(labels.max() + 1)]
-        spans = step_spans(segments)
-        places = positions.leaders(spans)
+        spans, places = located.spans, located.places
         nearest = self._nearest_labels(positions, places, spans, labels)
         claims = [
             self._claims(positions, places[labels == who], spans[labels == who], times)
@@ -40,11 +42,16 @@ class PositionRefiner:
         unclaimed = np.ones(len(positions.steps), bool)
         for claimed in claims:
             unclaimed[claimed] = False
-        found = []
+        odds = []
         for who, claimed in enumerate(claims):
             own = unclaimed & (nearest == who)
             own[claimed] = True
-            found.append(self._times(self.detector(positions.track(own), positions.totals)))
+            odds.append(self.detector(positions.track(own), positions.totals))
+        if len(evidence.posteriors):
+            odds = self.fusion(
+                odds, evidence.posteriors.count_probabilities(len(evidence.features))[::STRIDE]
+            )
+        found = [self._times(each > 0) for each in odds]
         heard = intervals.union(np.vstack(found))
         for who, times in enumerate(spoken):
             unheard = intervals.subtract(times, heard)
@@ -69,13 +76,13 @@ class PositionRefiner:
             claimed[here] = intervals.contains(stays, positions.steps[talking[here]])
         return np.asarray(talking[claimed])
 
-    @staticmethod
-    def _nearest_labels(positions: Positions, places: Ints, spans: Ints, labels: Ints) -> Ints:
-        """For each mass, the label of the nearest subsegment at its position, or at the likest with any."""
+    def _nearest_labels(self, positions: Positions, places: Ints, spans: Ints, labels: Ints) -> Ints:
+        """For each mass, the label of the nearest subsegment at its position, or at a like one; else -1."""
         used = np.unique(places)
-        stand_ins = used[positions.similarities[:, used].argmax(axis=1)]
+        alike = positions.similarities[:, used]
+        stand_ins = np.where(alike.max(axis=1) > self.min_similarity, used[alike.argmax(axis=1)], -1)
         stand_ins[used] = used
-        owners, nearest = stand_ins[positions.owners], np.empty(len(positions.owners), np.int64)
+        owners, nearest = stand_ins[positions.owners], np.full(len(positions.owners), -1)
         for place in used:
             there, here = spans[places == place], owners == place
             borders = (there[1:, 0] + there[:-1, 1]) / 2

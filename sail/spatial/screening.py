@@ -70,8 +70,10 @@ class ChannelScreen:
     min_tests: Count
     min_pitch: Positive
     max_pitch: Positive
+    decimation: Count  # of a frame in which a voice is looked for
     min_periodicity: Share  # a voice's autocorrelation at its period
-    min_voiced_share: Share  # of the tested frames
+    chance_tests: list[float]  # among this many tested frames of noise,
+    chance_voiced: list[float]  # this many may seem voiced
     dropout_db: Positive  # under a channel's usual level against the others,
     dropout_share: Share  # in this many of the frames
     min_residual: (
@@ -96,23 +98,30 @@ class ChannelScreen:
         return Channels(np.flatnonzero(broken), np.array(distinct))
 
     def _measure(self, block: Floats) -> _Measures:
-        size = self.frame_samples
-        emphasised = block[:, 1:] - self.preemphasis * block[:, :-1]
-        count = emphasised.shape[1] // size
-        frames = emphasised[:, : count * size].reshape(len(block), count, size)
-        levels = 10 * np.log10(np.vecdot(frames, frames) / size + _SILENCE)
+        count = block.shape[1] // self.frame_samples
+        frames = block[:, : count * self.frame_samples].reshape(len(block), count, -1)
+        frames = frames - frames.mean(axis=2, keepdims=True)
+        whole = self.frame_samples // self.decimation * self.decimation
+        low = frames[..., :whole].reshape(len(block), count, -1, self.decimation) @ np.ones(
+            self.decimation, "f4"
+        )
+        levels = _levels(frames)
         excess = np.pad(_excess(levels), [(0, 0), (0, -count % self.test_frames)], constant_values=-np.inf)
         chosen = excess.reshape(len(block), -1, self.test_frames).argmax(axis=2)
         at = np.arange(len(block))[:, None], chosen + np.arange(0, count, self.test_frames)
-        periodic = excess[at] > self.excess_db
-        tested = np.where(periodic, levels[at], np.nan)
-        periodic[periodic.copy()] = self._periodicity(frames[at][periodic]) > self.min_periodicity
+        tested = np.where(excess[at] > self.excess_db, levels[at], np.nan)
+        # The voice itself must be louder here, and not only some hiss above it.
+        periodic = _excess(_levels(low))[at] > self.excess_db
+        periodic[periodic.copy()] = self._periodicity(low[at][periodic]) > self.min_periodicity
+        # Microphones that are close together differ only at high frequencies.
+        emphasised = block[:, 1:] - self.preemphasis * block[:, :-1]
         return _Measures(levels.T, tested.T, periodic.T, (emphasised @ emphasised.T)[None])
 
     def _periodicity(self, frames: Floats) -> Floats:
         # The root of the power flattens the spectrum, so that a narrow band of noise does not look periodic.
-        correlations = np.fft.irfft(np.abs(np.fft.rfft(frames, 2 * self.frame_samples)))
-        lags = slice(int(SAMPLE_RATE / self.max_pitch), int(SAMPLE_RATE / self.min_pitch))
+        correlations = np.fft.irfft(np.abs(np.fft.rfft(frames, 2 * frames.shape[1])))
+        rate = SAMPLE_RATE / self.decimation
+        lags = slice(int(rate / self.max_pitch), int(rate / self.min_pitch))
         return np.asarray(correlations[:, lags].max(axis=1) / (correlations[:, 0] + _SILENCE))
 
     def _faults(self, measures: _Measures) -> tuple[Bools, Bools]:
@@ -125,7 +134,7 @@ class ChannelScreen:
         usual = np.quantile(excess, 1 - self.dropout_share, axis=1, keepdims=True)
         drops_out = (excess < usual - self.dropout_db).mean(axis=1) > self.dropout_share
         is_odd = (tests >= self.min_tests) | (drops_out & ((~idle).sum() > 2))
-        return idle, is_odd & (voiced <= self.min_voiced_share * tests)
+        return idle, is_odd & (voiced <= np.interp(tests, self.chance_tests, self.chance_voiced))
 
     def _differ(self, products: Floats, first: int, second: int) -> bool:
         """Whether, in any block, one channel is not the other at the gain that fits the whole recording."""
@@ -135,8 +144,11 @@ class ChannelScreen:
         return bool((residuals > self.min_residual * np.maximum(own, own.mean())).any())
 
 
+def _levels(frames: Floats) -> Floats:
+    return np.asarray(10 * np.log10(np.vecdot(frames, frames) / frames.shape[-1] + _SILENCE))
+
+
 def _excess(levels: Floats) -> Floats:
     """Each row, less the median of the other rows."""
-    return levels - np.array(
-        [np.median(np.delete(levels, row, axis=0), axis=0) for row in range(len(levels))]
-    )
+    others = [np.median(np.delete(levels, row, axis=0), axis=0) for row in range(len(levels))]
+    return np.asarray(levels - np.array(others))

@@ -28,5 +28,6 @@ class TalkerTest:
         if inside[centred].sum() > inside[people & ~centred].max(initial=0):
             near = moving_count(masses[:, centred].any(axis=1), round(self.centre_reach_seconds * STEP_RATE))
             alone = masses[speech & (near == 0)].sum(axis=0) > self.min_alone_share * (inside + outside)
-            people = centred | (people & alone)
+            guests = people & alone & ~centred
+            people = guests | (centred & guests.any())
         return np.asarray(people)
