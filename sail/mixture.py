@@ -1,4 +1,4 @@
-"""Gaussian mixtures with diagonal covariances, fitted by EM, and PCA (GMM-KL paper, section 5)."""
+"""Gaussian mixtures with diagonal covariances, fitted by EM (GMM-KL paper, section 5)."""
 
 from dataclasses import dataclass, replace
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from sail.arrays import Floats, Ints, compiled
 from sail.gaussian import RIDGE
-from sail.settings import Count, NonNegative, Positive, Share, Whole, configured
+from sail.settings import Count, NonNegative, Positive, configured
 
 _MIN_LOG_SHARE = -60  # a guard: smaller posteriors would be subnormal numbers, which are slow
 
@@ -128,33 +128,6 @@ def _k_means_starts(points: Floats, count: int, random: np.random.RandomState) -
         totals = nearest.cumsum()
         drawn = totals.searchsorted(random.uniform(size=2 + int(np.log(count))) * totals[-1])
     return np.array(starts)
-
-
-@configured
-class Pca:
-    """By subspace iteration (Halko, Martinsson and Tropp, 2011), whose time is linear in the vectors.
-
-    It gives the axes of scikit-learn's `randomized_svd`, up to their signs, without that import.
-    """
-
-    iterations: Whole
-    iterations_for_many: Whole
-    many_share: Share
-    extra_dimensions: Whole
-
-    def __call__(self, vectors: Floats, dimensions: int) -> tuple[Floats, Floats]:
-        """The vectors' mean, and as columns at most `dimensions` directions in which they differ most."""
-        centre = vectors.mean(axis=0, dtype=np.float64).astype(vectors.dtype)
-        centred = vectors - centre
-        is_wide = len(vectors) < len(centre)
-        tall = centred.T if is_wide else centred
-        start = np.random.RandomState(0).normal(size=(tall.shape[1], dimensions + self.extra_dimensions))
-        basis = np.linalg.qr(tall @ start.astype(tall.dtype))[0]
-        are_many = dimensions >= self.many_share * tall.shape[1]
-        for _ in range(self.iterations_for_many if are_many else self.iterations):
-            basis = np.linalg.qr(tall @ np.linalg.qr(tall.T @ basis)[0])[0]
-        left, _, right = np.linalg.svd(basis.T @ tall, full_matrices=False)
-        return centre, (basis @ left if is_wide else right.T)[:, :dimensions]
 
 
 @compiled

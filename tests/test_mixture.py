@@ -7,7 +7,8 @@ from sklearn.mixture import GaussianMixture
 from sklearn.utils.extmath import randomized_svd
 
 from sail.gaussian import RIDGE
-from sail.mixture import Mixture, MixtureFitter, Pca
+from sail.mixture import Mixture, MixtureFitter
+from sail.pca import Pca
 
 FAR_APART = Mixture(np.array([0.3, 0.7]), np.array([[-20.0, 0], [20, 5]]), np.array([[1.0, 4], [2, 0.5]]))
 

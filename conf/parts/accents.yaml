@@ -2,7 +2,7 @@
 sail.accents.gmm.DensityClassifier:
   delta_frames: 2 # to each side
   fitter: { _target_: sail.accents.gmm.EvenFitter }
-  projection: { _target_: sail.mixture.Pca }
+  projection: { _target_: sail.pca.Pca }
 
 sail.accents.gmm.LikelihoodClassifier:
   fitter: { _target_: sail.accents.gmm.EvenFitter }

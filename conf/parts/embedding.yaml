@@ -2,13 +2,13 @@
 sail.embedding.densities.DensityEmbedder:
   fitted_frames: 6000
   fitter: { _target_: sail.mixture.MixtureFitter }
-  projection: { _target_: sail.mixture.Pca }
+  projection: { _target_: sail.pca.Pca }
 
 sail.mixture.MixtureFitter:
   iterations: 6 # of EM
   min_component_frames: 20
 
-sail.mixture.Pca: # scikit-learn's defaults
+sail.pca.Pca: # scikit-learn's defaults
   iterations: 7
   iterations_for_many: 4 # where the wanted dimensions are
   many_share: 0.1 # at least this share of all

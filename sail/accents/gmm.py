@@ -9,7 +9,8 @@ from sail.accents.linear import best_discriminant
 from sail.arrays import Floats, Ints
 from sail.errors import SailError
 from sail.features.mfcc import with_deltas
-from sail.mixture import Mixture, MixtureFitter, Pca
+from sail.mixture import Mixture, MixtureFitter
+from sail.pca import Pca
 from sail.settings import Count, configured
 
 _MAX_COMPONENTS = 256

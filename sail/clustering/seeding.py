@@ -5,7 +5,8 @@ import numpy as np
 from sail import threads
 from sail.arrays import Floats, Ints
 from sail.clustering.hierarchy import MOST_SPEAKERS
-from sail.embedding.grouping import principal_axes, ward
+from sail.embedding.grouping import ward
+from sail.pca import principal_axes
 from sail.sections import Sections
 from sail.settings import Count, Whole, configured
 

@@ -10,8 +10,8 @@ import numpy as np
 from sail import threads
 from sail.activity.evidence import Evidence
 from sail.arrays import Floats, Ints
-from sail.embedding.grouping import principal_axes
 from sail.embedding.supervectors import BATCH, HeardFrames, SupervectorEmbedder, Supervectors
+from sail.pca import principal_axes
 from sail.segmentation.segments import Segments
 from sail.settings import Count, configured
 

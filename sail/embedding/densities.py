@@ -14,7 +14,8 @@ from sail.arrays import Floats, Ints
 from sail.embedding.embeddings import Embeddings
 from sail.errors import SailError
 from sail.features.frames import FRAME_RATE, Features
-from sail.mixture import Mixture, MixtureFitter, Pca
+from sail.mixture import Mixture, MixtureFitter
+from sail.pca import Pca
 from sail.segmentation.segments import Segments
 from sail.settings import Count, Positive, configured
 

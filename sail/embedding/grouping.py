@@ -1,20 +1,9 @@
-"""Fast PCA and Ward clustering, for a first rough grouping of many vectors."""
+"""Ward clustering, for a first rough grouping of many vectors."""
 
 import numpy as np
 from scipy.cluster.hierarchy import linkage
 
 from sail.arrays import Floats, Ints
-
-_ITERATIONS = 6  # by then the subspace has converged
-
-
-def principal_axes(vectors: Floats, count: int) -> Floats:
-    """The first `count` principal axes, as orthonormal columns, by subspace iteration."""
-    points = vectors - vectors.mean(axis=0)
-    axes = points[np.linspace(0, len(points) - 1, min(count, len(points))).astype(int)].T
-    for _ in range(_ITERATIONS):
-        axes = np.linalg.qr(points.T @ (points @ axes)).Q
-    return np.asarray(axes)
 
 
 def ward(points: Floats, count: int) -> Ints:

@@ -1,4 +1,4 @@
-"""The front end of `sail_plus`: fine cepstra, and each frame's level, pitch and voicing, from one FFT."""
+"""The front end `voice`: fine cepstra, and each frame's level, pitch and voicing, from one FFT."""
 
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property

@@ -12,7 +12,7 @@ from sail.features.filterbank import PCM_SCALE
 from sail.features.frames import FRAME_RATE, HOP
 from sail.features.mfcc import Mfcc
 from sail.io.audio import SAMPLE_RATE
-from sail.mixture import Pca
+from sail.pca import Pca
 from sail.plots.figures import label, new_figure
 from sail.plots.palette import ERRORS, INK, speaker_colour
 from sail.settings import shipped

@@ -5,10 +5,11 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scripted import clouds, same_partition
 
 from sail.config import SystemConfig
-from sail.embedding.grouping import principal_axes, ward
+from sail.embedding.grouping import ward
 from sail.errors import SailError
 from sail.io.audio import AudioArray
 from sail.mixture import MixtureGrower
+from sail.pca import principal_axes
 from sail.system import SystemInput
 
 
