@@ -1,7 +1,7 @@
 """Turns: who spoke when, in seconds."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -61,6 +61,12 @@ def merged(turns: Iterable[Turn]) -> list[Turn]:
 def cropped(turns: Iterable[Turn], region: Intervals) -> list[Turn]:
     """The parts of the merged turns that lie in `region`."""
     return from_speakers({who: intervals.intersect(rows, region) for who, rows in by_speaker(turns).items()})
+
+
+def numbered(turns: Sequence[Turn]) -> list[Turn]:
+    """With the speakers named `speaker1`, `speaker2` and so on, in order of appearance."""
+    numbers = {who: number for number, who in enumerate(dict.fromkeys(turn.speaker for turn in turns), 1)}
+    return [Turn(start, end, f"speaker{numbers[who]}") for start, end, who in turns]
 
 
 def shifted(turns: Iterable[Turn], seconds: float) -> list[Turn]:

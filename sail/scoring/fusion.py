@@ -18,7 +18,7 @@ from sail.arrays import Bools, Floats, Ints
 from sail.scoring.label_mapping import Speakers
 from sail.scoring.timeline import Timeline
 from sail.settings import Count, NonNegative, configured, shipped
-from sail.turns import Turn, merged
+from sail.turns import Turn, merged, numbered
 
 
 class Votes(NamedTuple):
@@ -57,7 +57,7 @@ class DoverLap:
         votes = _smoothed(_summed(votes._replace(regions=regions)), self.smoothing_regions, len(spoken))
         won = _winners(votes)
         starts, ends = (edges[spoken[votes.regions[won]] + side].tolist() for side in (0, 1))
-        return _renamed(merged(map(Turn, starts, ends, map(str, votes.labels[won].tolist()))))
+        return numbered(merged(map(Turn, starts, ends, map(str, votes.labels[won].tolist()))))
 
 
 def fuse(hypotheses: Sequence[Sequence[Turn]]) -> list[Turn]:
@@ -101,9 +101,3 @@ def _winners(votes: Votes) -> Bools:
     places = np.empty(len(order), np.int64)
     places[order] = np.arange(len(order)) - votes.regions.searchsorted(votes.regions[order])
     return np.asarray(places < counts[votes.regions])
-
-
-def _renamed(turns: list[Turn]) -> list[Turn]:
-    labels = dict.fromkeys(turn.speaker for turn in turns)
-    names = {label: f"speaker{number}" for number, label in enumerate(labels, start=1)}
-    return [turn._replace(speaker=names[turn.speaker]) for turn in turns]

@@ -106,7 +106,7 @@ class Corpus:
 
 
 def levelled(windows: Sequence[Window]) -> Floats:
-    """(windows, SAMPLES), at the level at which the network hears a recording that is diarized."""
+    """(windows, SAMPLES), at an RMS of 0.1: the shipped `level` of `SegmentationNetwork`."""
     samples = np.stack([window.samples for window in windows])
     samples -= samples.mean(axis=1, keepdims=True)
     return np.asarray(0.1 * samples / (samples.std(axis=1, keepdims=True) + 1e-12), np.float32)

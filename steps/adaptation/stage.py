@@ -55,9 +55,8 @@ class Adaptation:
         """The end of stage 0: divide the data. A train set that only the network needs leaves the corpus."""
         experiment = self.experiment
         train = experiment.corpus.sets.get("train", [])
-        experiment.obtain_or_drop(
-            {entry: [Duration(entry)] for entry in train}
-        )  # drops what cannot be decoded
+        # Measuring each recording drops those that cannot be decoded.
+        experiment.obtain_or_drop({entry: [Duration(entry)] for entry in train})
         sets, tuned_on = experiment.corpus.sets, tuning_set(experiment.recipe, experiment.corpus.sets)
         tested = {entry.audio_key for entry in sets.get("test", [])}
         if not (train := [entry for entry in sets.get("train", []) if entry.audio_key not in tested]):
