@@ -18,8 +18,8 @@ class LeaveOneOut:
         self.sizes, self._labels = sizes, labels
         self._members = one_hot(labels)
         self._weights = self._members * sizes[:, None]
-        self.products = vectors @ (self._weights.T @ vectors).T
-        self._squares = np.vecdot(vectors, vectors)
+        sums, self._squares = _sums_and_squares(vectors, sizes, labels)
+        self.products = vectors @ sums.T
         self.products[np.arange(len(labels)), labels] -= sizes * self._squares
         self.totals = sizes @ self._members
         self.frames = self.totals - self._weights
@@ -56,6 +56,20 @@ class LeaveOneOut:
         variances = (scatter + scatter.T + prior + prior.T) / (freedom[:, None] + freedom)
         squares = np.maximum(gaps + gaps.T, 0) ** 2 * FRAME_RATE / np.maximum(variances, 1e-9)
         return np.asarray(np.sqrt(squares))
+
+
+@compiled
+def _sums_and_squares(vectors: Floats, sizes: Floats, labels: Ints) -> tuple[Floats, Floats]:
+    """Each cluster's Σ n x and each vector's x·x. One pass is far quicker than a product with the labels."""
+    sums = np.zeros((labels.max() + 1, vectors.shape[1]), vectors.dtype)
+    squares = np.empty(len(vectors), vectors.dtype)
+    for row in range(len(vectors)):
+        vector, total, size, square = vectors[row], sums[labels[row]], sizes[row], np.float32(0)
+        for column in range(len(vector)):
+            total[column] += size * vector[column]
+            square += vector[column] * vector[column]
+        squares[row] = square
+    return sums, squares
 
 
 def transition_ratio(labels: Ints, neighbours: Ints, prior: float) -> Floats:
