@@ -13,10 +13,10 @@ from scipy.linalg import eigh
 
 from sail.arrays import Floats, Ints
 from sail.embedding.embeddings import Embeddings
-from sail.embedding.grouping import principal_axes
 from sail.features.frames import Features
 from sail.features.voice import DECIBELS, levels
 from sail.gaussian import RIDGE
+from sail.pca import principal_axes
 from sail.settings import Count, NonNegative, Share, configured
 
 
