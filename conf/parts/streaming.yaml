@@ -26,7 +26,6 @@ sail.streaming.reclustering.Reclusterer:
   groups_per_speaker: 2
   latest_seconds: 6.0 # of speech, which are set apart
   latest_groups: 3 # in this many groups
-  threshold_scale: 1.0 # times the offline system's threshold
   seconds_per_speaker: 15.0 # of speech, before one more of a given least number of speakers is sought
 
 sail.streaming.votes.Voting:

@@ -8,6 +8,6 @@ latency: 2.0
 online:
   _target_: sail.streaming.online.Online
   cutter: { embed_once: false, enough_frames: 75 }
-  reclusterer: { fresh_share: 0.012 }
+  reclusterer: { fresh_share: 0.018 }
 segmentation_model: ${models.segmentation}
 runtime: { _target_: sail.networks.runtime.Runtime }

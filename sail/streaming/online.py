@@ -94,7 +94,7 @@ class OnlineDiarizer:
     def can_run(cascade: Cascade) -> bool:
         return (
             isinstance(cascade.network, SegmentationNetwork)
-            and isinstance(cascade.clusterer, HeldOutClusterer)
+            and isinstance(cast(object, cascade.clusterer), HeldOutClusterer)
             and isinstance(cascade.refiner, TrackSpeakers)
         )
 

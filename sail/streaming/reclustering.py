@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 
@@ -27,7 +28,6 @@ class Reclusterer:
     groups_per_speaker: Count
     latest_seconds: NonNegative
     latest_groups: Count
-    threshold_scale: Positive
     seconds_per_speaker: Positive
 
     def __call__(
@@ -40,27 +40,28 @@ class Reclusterer:
     ) -> Ints:
         """A cluster for each subsegment, or -1. With `reuse`, their own vectors are clustered."""
         evidence, segments = as_recording(excerpts)
-        if len(segments) < 2:
-            return np.zeros(len(segments), np.int64)
         if reuse:
             vectors = np.stack([each.vector for excerpt in excerpts for each in excerpt.subsegments])
             embedded = Embeddings(segments.spans, segments.owners, vectors, segments.sizes / FRAME_RATE)
         else:
             embedded = cascade.compute("embeddings", evidence, segments)
         distinct, places = embedded.without_duplicates()
+        if len(distinct) < 2:
+            return np.zeros(len(segments), np.int64)
         originals = np.searchsorted(segments.starts, distinct.starts)
-        clusterer = self._clusterer(cascade.clusterer, distinct, speakers[originals])
-        hierarchy = replace(cascade, clusterer=clusterer).compute("hierarchy", evidence, distinct, None)
+        offline = cast(HeldOutClusterer, cascade.clusterer)
+        seeding = self._seeding(offline.seeding, distinct, speakers[originals])
+        hierarchy = replace(offline, seeding=seeding)(evidence, distinct)
         # Not everybody has spoken yet, so a least number of speakers holds only by and by.
         expected = 1 + int(distinct.seconds.sum() / self.seconds_per_speaker)
         so_far = replace(bounds, minimum=min(bounds.minimum, expected))
-        count = so_far.pick(cascade.stop, hierarchy.scores / self.threshold_scale)
+        count = so_far.pick(cascade.stop, hierarchy.scores)
         clusters = np.full(len(segments), -1)
         labels = cascade.compute("labels", distinct, hierarchy, count)
         clusters[np.searchsorted(segments.starts, embedded.starts)] = labels[places]
         return clusters
 
-    def _clusterer(self, offline: HeldOutClusterer, segments: Embeddings, speakers: Ints) -> HeldOutClusterer:
+    def _seeding(self, offline: Seeding, segments: Embeddings, speakers: Ints) -> Seeding:
         is_latest = np.cumsum(segments.seconds[::-1])[::-1] <= self.latest_seconds
         is_latest[-1] = True
         sets = [(is_latest, self.latest_groups)]
@@ -68,9 +69,9 @@ class Reclusterer:
         groups = np.full(len(segments), -1)
         for members, count in sets:
             if members.any():
-                seeding = replace(offline.seeding, groups=count, min_groups=count)
+                seeding = replace(offline, groups=count, min_groups=count)
                 groups[members] = groups.max() + 1 + seeding(segments.vectors[members])
-        return replace(offline, seeding=_GivenGroups(**vars(offline.seeding), given=groups))
+        return _GivenGroups(**vars(offline), given=groups)
 
 
 @dataclass(frozen=True, kw_only=True)
