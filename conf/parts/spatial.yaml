@@ -110,8 +110,8 @@ sail.spatial.segmenting.PositionSegmenter:
   rare_mass: 1.0
 
 sail.spatial.clustering.JointClusterer:
-  weights: { voice: 0.8, apart: 0.3, between: -1.5, apart*between: 1.0, far*between: 3.5 }
-  scarce_weights: { voice: -0.8, one: -3.0, apart: 6.4, between: 1.5, apart*between: -1.0, far*between: -2.5 }
+  weights: { voice: 0.8, apart: 0.3, between: -2.2, apart*between: 2.2, far*between: 5.0 }
+  scarce_weights: { voice: -0.8, one: -3.0, apart: 6.4, between: 2.2, apart*between: -2.2, far*between: -4.0 }
   prior_seconds: 2.0
   max_voice: 15.0
   split_odds: -3.0

@@ -65,6 +65,9 @@ parts:
     _target_: sail.spatial.seating.Seating
     segmenter:
       piece_seconds: ${piece_seconds}
+    clusterer: # its voices say little about people who never take turns, so their seats count for more
+      weights: { one: 1.2, far: 1.2, between: -3.2, apart*between: 3.0, far*between: 4.0 }
+      scarce_weights: { one: -4.2, far: -1.2, between: 3.2, apart*between: -3.0, far*between: -3.0 }
 
 # The threshold that stage 3 tunes, the range that it tries, and the settings that follow labelling habits.
 tune:
