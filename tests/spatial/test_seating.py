@@ -64,7 +64,9 @@ def test_three_people_in_an_overlap_and_a_quiet_fourth_are_found(system, request
 
 def test_people_who_swap_seats_keep_their_labels(segmentation_model, embedding_model):
     before = in_turn([("ljspeech", LEFT), ("john", RIGHT)], 8, seconds=2.7)
-    samples, reference = render(before + in_turn([("ljspeech", RIGHT), ("john", LEFT)], 8, start=27, seconds=2.7))
+    samples, reference = render(
+        before + in_turn([("ljspeech", RIGHT), ("john", LEFT)], 8, start=27, seconds=2.7)
+    )
     turns = diarize(samples, system="neural", embedding_model=embedding_model)
     assert count(turns) == 2
     assert der(reference, turns) < 8
