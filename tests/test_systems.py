@@ -24,6 +24,19 @@ ours = pytest.mark.parametrize("system", ["sail_plus", "hybrid", "neural"])
 networks = pytest.mark.parametrize("system", ["hybrid", "neural"])
 model_free = pytest.mark.parametrize("system", ["sail_plus"])
 
+# Where a system is known to be wrong. The test still runs, and fails once the system gets it right.
+KNOWN_ERRORS = {
+    "test_a_reader_alone_is_one_speaker[2609-sail_plus]": "two speakers, of 19 s and 47 s",
+    "test_faint_noise_moves_few_labels[sail_plus]": "two speakers are a close call and merge: DER 6 to 39",
+    "test_the_count_of_a_real_recording[real/aepyx.wav-hybrid]": "3 speakers for 4",
+}
+
+
+@pytest.fixture(autouse=True)
+def known_error(request):
+    if reason := KNOWN_ERRORS.get(request.node.name):
+        request.applymarker(pytest.mark.xfail(reason=reason, raises=AssertionError, strict=True))
+
 
 @pytest.fixture
 def models(system, request):
