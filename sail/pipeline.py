@@ -30,7 +30,7 @@ from sail.settings import shipped
 from sail.spatial.positions import Positions
 from sail.spatial.screening import Channels, ChosenChannels
 from sail.system import SpeakerBounds, SystemInput
-from sail.turns import Turn, by_speaker, cropped, fitted_to_speech
+from sail.turns import Turn, by_speaker, cropped, fitted_to_speech, numbered
 
 if TYPE_CHECKING:  # it loads numba, which a finished recipe does without
     from sail.spatial.seating import Seating, Seats
@@ -136,8 +136,7 @@ def _turns(
     if evidence.speech is not None:
         turns = fitted_to_speech(turns, intervals.intersect(evidence.speech, whole))
     turns = cropped((Turn(round(start, 3), round(end, 3), who) for start, end, who in turns), whole)
-    order = {who: number for number, who in enumerate(dict.fromkeys(t.speaker for t in turns), 1)}
-    return [Turn(start, end, f"speaker{order[who]}") for start, end, who in turns]
+    return numbered(turns)
 
 
 STEPS = {
@@ -233,7 +232,7 @@ class Analysis:
     values: dict[str, Any]  # of each step that needs no `count`
 
     def without_audio(self) -> "Analysis":
-        """To keep for long. None of our own parts reads the audio after the hierarchy."""
+        """A copy that can be kept for long. None of our own parts reads the audio after the hierarchy."""
         audio = _ReleasedAudio(self.name)
         evidence = replace(self.values["evidence"], audio=audio)
         released = {"audio": audio, "working_audio": audio, "evidence": evidence}
@@ -245,7 +244,7 @@ class Analysis:
 
     @property
     def log_odds(self) -> Floats:
-        """For each merge, that it joins two people. Empty if the clusterer has no model of that."""
+        """For each merge, the log odds that it joins two people. Empty if the clusterer has no pair model."""
         pairs = getattr(self.cascade.clusterer, "pairs", None)
         return np.asarray(pairs.log_odds(self.values["hierarchy"].scores) if pairs else [], np.float64)
 

@@ -58,9 +58,13 @@ class PairModel:
         """(clusters, clusters), infinite on the diagonal."""
         cues = pairs.cues(labels, self.weights)
         log_odds = self.intercept + sum(weight * cues[name] for name, weight in self.weights.items())
-        scores: Floats = self.even_score * np.exp(np.asarray(log_odds, np.float64) / self.slope)
+        scores = self.score(log_odds)
         np.fill_diagonal(scores, np.inf)
         return scores
+
+    def score(self, log_odds: Floats | float) -> Floats:
+        """The score of a pair, from the log odds that it is two people."""
+        return np.asarray(self.even_score * np.exp(np.asarray(log_odds, np.float64) / self.slope))
 
     def log_odds(self, scores: Floats) -> Floats:
         """The log odds that a pair is two people, from its score."""

@@ -1,4 +1,4 @@
-"""Knowing a position again in a later section of a long recording."""
+"""Matching the positions of each section of a long recording with those of earlier sections."""
 
 import numpy as np
 

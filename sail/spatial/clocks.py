@@ -93,7 +93,7 @@ class ClockSearch:
     least_shared: Share
 
     def open_in_step(self, reference: Device, other: Device) -> bool:
-        """Whether their first minutes are plainly in step, as the files of one array are. This is quick."""
+        """Whether their first minutes are plainly in step, as the files of one array are. It is quick."""
         return self._fitted(self._small_delays(reference, other), drift_evidence=1) == IN_STEP
 
     def shift(self, reference: Device, other: Device) -> Shift | None:

@@ -95,7 +95,7 @@ class Locator:
         return _Section(masses[:, people], fit.masses.sum(axis=1), halves[people], whitening)
 
     def _real(self, bands: Sequence[Band], fit: Fit) -> list[int]:
-        """The classes that are positions of their own. Others fit one overlap, or everybody's echoes."""
+        """The mixture's classes that are true positions. Others fit one overlap, or everybody's echoes."""
         coherences = cross_coherences(self._halves(bands, fit), self.pooled_frequencies)
         heard, nearby = fit.active[:, :-1], moving_average(fit.masses, self.mixture.prior_steps)
         leads = heard & (nearby[:, :-1] > self.leading_share * nearby.sum(axis=1, keepdims=True))

@@ -48,7 +48,7 @@ class AngularMixture:
         """`guides` is (steps, classes): when each class but the background is known to be heard."""
         active = np.column_stack([guides, np.ones(len(guides), bool)])
         known = active.astype(np.float32)
-        shares = [known[band.steps] * band.weights[:, None] for band in bands]
+        shares: list[Floats] = [known[band.steps] * band.weights[:, None] for band in bands]
         scatters = np.array([share.T @ band.products.T for band, share in zip(bands, shares, strict=True)])
         totals = np.array([share.sum(axis=0) for share in shares])
         priors = known + self.unguided_prior

@@ -17,8 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sail.arrays import Array, Floats, Ints
-from sail.features.filterbank import HOP
-from sail.features.frames import FRAME_RATE
+from sail.features.frames import FRAME_RATE, HOP
 from sail.features.smoothing import moving_average
 from sail.io.samples import SAMPLE_RATE, sliding
 from sail.settings import Count, NonNegative, Positive, Share, configured

@@ -13,7 +13,11 @@ from sail.arrays import Bools, Floats, Ints
 
 @dataclass(frozen=True)
 class Positions:
-    """A mass is the share of a step's frequencies that hold new sound. Only masses above zero are listed."""
+    """How much sound comes from each position in each step of 20 ms.
+
+    A position's *mass* in a step is the weight of its onsets there, as a share of all frequencies. Only
+    masses above zero are listed: `steps`, `owners` and `masses` have an entry for each.
+    """
 
     steps: Ints  # sorted
     owners: Ints  # the position of each mass

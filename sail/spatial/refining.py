@@ -1,6 +1,7 @@
-"""Turns from positions: a speaker talks where their positions are heard, however many others talk.
+"""Turns from positions: a speaker talks while their positions are heard, however many others talk.
 
-The one-channel turns decide between people who share a position, and stand where no position is heard.
+The one-channel turns decide between people who share a position. They are also kept where no position is
+heard.
 """
 
 import numpy as np

@@ -76,9 +76,7 @@ class ChannelScreen:
     chance_voiced: list[float]  # this many may seem voiced
     dropout_db: Positive  # under a channel's usual level against the others,
     dropout_share: Share  # in this many of the frames
-    min_residual: (
-        Share  # of a channel's power in some block that another leaves unexplained, if it is no copy
-    )
+    min_residual: Share  # of a channel's power that another must leave unexplained, or it is a copy
 
     def __call__(self, audio: Audio) -> Channels:
         if channel_count(audio) == 1:

@@ -1,6 +1,5 @@
 """The part that lets positions into a cascade's segments, hierarchy and turns."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,9 +47,9 @@ class Seats:
         if not (isinstance(clusterer, HeldOutClusterer) and isinstance(segments, Embeddings)):
             return clusterer(evidence, segments)  # a user's clusterer has no model of a pair to join
         model, joint, voices = clusterer.pairs, self.seating.clusterer, clusterer(evidence, segments)
-        count = StopAtFirstAbove(model.even_score * math.exp(joint.split_odds / model.slope))(voices.scores)
-        distinct, originals = segments.without_duplicates()
-        scorer, firsts = clusterer.scorer(evidence, distinct), np.unique(originals, return_index=True)[1]
+        count = StopAtFirstAbove(float(model.score(joint.split_odds)))(voices.scores)
+        distinct, in_distinct = segments.without_duplicates()
+        scorer, firsts = clusterer.scorer(evidence, distinct), np.unique(in_distinct, return_index=True)[1]
         found = joint(
             self.positions,
             self.located.among(distinct).places,
@@ -58,7 +57,7 @@ class Seats:
             voices.labels(count)[firsts],
             lambda labels: model.log_odds(scorer(labels)),
         )
-        return Partitions(found.levels[:, originals], model.even_score * np.exp(found.scores / model.slope))
+        return Partitions(found.levels[:, in_distinct], model.score(found.scores))
 
     def turns(self, evidence: Evidence, segments: Segments, labels: Ints, turns: list[Turn]) -> list[Turn]:
         """From the one-channel refiner's turns."""

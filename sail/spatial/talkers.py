@@ -17,16 +17,18 @@ class TalkerTest:
     apart_similarity: Share  # the channels tell something if two people's positions are less alike than this
 
     def __call__(self, masses: Floats, speech: Bools, centring: Floats) -> Bools:
-        """Which positions are people's, by their (steps, positions) masses while they are heard.
+        """Which positions are people, from their (steps, positions) masses while they are heard.
 
-        `centring` is near 1 for a position whose sound is the same in all channels. That is a voice in a
-        studio's mix, where anything else must be heard on its own in speech to count as a person.
+        A person has most of their mass inside speech. `centring` is near 1 for a position whose sound is the
+        same in all channels, as a voice is in a studio's mix. If such positions dominate, any other may be
+        stereo music, so it must also be heard in speech while they are silent.
         """
         inside, outside = masses[speech].sum(axis=0), masses[~speech].sum(axis=0)
         people = inside > self.min_speech_share * (inside + outside)
         centred = centring > self.min_centring
         if inside[centred].sum() > inside[people & ~centred].max(initial=0):
-            near = moving_count(masses[:, centred].any(axis=1), round(self.centre_reach_seconds * STEP_RATE))
+            is_heard = np.asarray(masses[:, centred].any(axis=1))
+            near = moving_count(is_heard, round(self.centre_reach_seconds * STEP_RATE))
             alone = masses[speech & (near == 0)].sum(axis=0) > self.min_alone_share * (inside + outside)
             guests = people & alone & ~centred
             people = guests | (centred & guests.any())

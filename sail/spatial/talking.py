@@ -1,8 +1,9 @@
 """When a speaker talks, from the mass m of their positions and the mass T of all sound.
 
 Their presence in a step is r² / (1 + r²), with r = m / (min_mass + (min_share + leak_weight · leak) · T). The
-leak is their usual share of other people's sound, which is high for few or close microphones. A logistic
-regression reads the presence averaged over some widths, and with its gaps of some widths closed.
+leak is their usual share of other people's sound, which is high for few or close microphones. The log odds of
+talk are bias + Σ weight · cue. The cues are the presence averaged over each of `mean_steps`, and the presence
+with its gaps shorter than each of `gap_steps` closed.
 """
 
 from functools import reduce
