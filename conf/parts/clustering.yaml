@@ -22,6 +22,7 @@ sail.clustering.held_out.HeldOutClusterer:
 sail.clustering.room_change.RoomChange:
   block_segments: 150 # a few minutes
   min_blocks: 6
+  smoothing_segments: 61
   dimensions: 30
   min_contrast: 2.5 # the variance between blocks over that within them
   floor_quantile: 0.03

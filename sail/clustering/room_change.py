@@ -1,15 +1,16 @@
 """A change of room or microphone in a long recording, which moves everybody's embeddings alike.
 
 It shows as a direction along which all who talk within a few minutes agree, while those blocks of minutes
-differ: the first linear discriminant of the blocks. Removing it is nuisance attribute projection. Other
-people in the same room would look much the same. So the noise floor must change too, and several voices must
-be heard on each side.
+differ: the first linear discriminant of the blocks. The shift between its two sides is then subtracted.
+Other people in the same room would look much the same. So the noise floor must change too, and several voices
+must be heard on each side.
 """
 
 from collections.abc import Callable
 
 import numpy as np
 from scipy.linalg import eigh
+from scipy.ndimage import median_filter
 
 from sail.arrays import Floats, Ints
 from sail.embedding.embeddings import Embeddings
@@ -24,6 +25,7 @@ from sail.settings import Count, NonNegative, Share, configured
 class RoomChange:
     block_segments: Count
     min_blocks: Count
+    smoothing_segments: Count
     dimensions: Count
     min_contrast: NonNegative
     floor_quantile: Share
@@ -35,7 +37,7 @@ class RoomChange:
     def __call__(
         self, features: Features, segments: Embeddings, voices_at: Callable[[float], Ints]
     ) -> Floats | None:
-        """Each segment's place along the direction of the change, or None if there is no change.
+        """Each segment's side of the change, with a mean of 0, or None if there is no change.
 
         `voices_at` gives a label for each segment, where two labels differ by at least the given log odds.
         """
@@ -48,7 +50,8 @@ class RoomChange:
         within = np.cov((points - means[blocks]).T) + RIDGE * np.eye(points.shape[1])
         contrasts, directions = eigh(np.atleast_2d(np.cov(means.T, bias=True)), within)
         places = means @ directions[:, -1]
-        beyond = places > (places.min() + places.max()) / 2
+        middle = (places.min() + places.max()) / 2
+        beyond = places > middle
         if contrasts[-1] <= self.min_contrast:
             return None
         floors = self._floors(features, segments.starts[np.searchsorted(blocks, np.arange(count))])
@@ -58,7 +61,9 @@ class RoomChange:
         for side in (beyond[blocks], ~beyond[blocks]):
             if np.sum(np.bincount(voices[side]) > self.min_voice_share * side.sum()) < self.min_voices:
                 return None
-        return np.asarray((points - points.mean(axis=0)) @ directions[:, -1], np.float32)
+        # A running median finds the change more exactly than the blocks do.
+        sides = median_filter(points @ directions[:, -1], self.smoothing_segments) > middle
+        return np.asarray(sides - sides.mean(), np.float32) if np.ptp(sides.astype(int)) else None
 
     def _floors(self, features: Features, starts: Ints) -> Floats:
         """The noise floor in dB of each block, from the frame at which it starts."""

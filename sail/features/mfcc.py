@@ -59,17 +59,19 @@ class Mfcc(Filterbank):
 
     def extract(self, audio: Audio) -> Features:
         blocks = windows(audio, _BLOCK + self.frame_length - HOP, _BLOCK)
-        analysed = [vars(block) for block in threads.ordered_map(self.analyse, blocks)]
-        duration = (
-            (len(analysed) - 1) * _BLOCK + round(analysed[-1]["duration"] * SAMPLE_RATE)
-        ) / SAMPLE_RATE
         empty = self.analyse(np.empty(0, np.float32))
-        # Each field is taken out of its blocks as it is joined, so that only one is ever held twice.
-        arrays = [name for name, value in vars(empty).items() if isinstance(value, np.ndarray)]
+        arrays = {name: value for name, value in vars(empty).items() if isinstance(value, np.ndarray)}
+        # A bytearray grows in place. Joining a list of blocks would hold ten hours of frames twice.
+        buffers, samples = {name: bytearray() for name in arrays}, 0
+        for number, block in enumerate(threads.ordered_map(self.analyse, blocks)):
+            samples = number * _BLOCK + round(block.duration * SAMPLE_RATE)
+            for name, like in arrays.items():
+                buffers[name] += np.asarray(getattr(block, name), like.dtype).tobytes()
         joined: dict[str, Any] = {
-            name: np.concatenate([block.pop(name) for block in analysed]) for name in arrays
+            name: np.frombuffer(buffers[name], like.dtype).reshape(-1, *like.shape[1:])
+            for name, like in arrays.items()
         }
-        features = replace(empty, duration=duration, **joined)
+        features = replace(empty, duration=samples / SAMPLE_RATE, **joined)
         if not np.isfinite(features.frames.sum()):
             raise SailError(f"{audio}: the samples are too large to be audio")
         frames = (
