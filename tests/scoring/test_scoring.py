@@ -9,7 +9,6 @@ import os
 import re
 import subprocess
 import sys
-from argparse import Namespace
 
 import numpy as np
 import pytest
@@ -23,7 +22,7 @@ from sail.scoring.assignment import best_pairs
 from sail.scoring.corpus import score
 from sail.scoring.protocol import PROTOCOLS
 from sail.scoring.scorer import Scorer
-from sail.steps.cli import score as command
+from sail.steps.cli import main
 from sail.turns import Annotation, Turn, merged
 
 REFERENCE = [Turn(0, 6, "ann"), Turn(5, 10, "bo")]
@@ -256,13 +255,10 @@ def test_bad_arguments_are_refused(arguments, message):
         score(*arguments)
 
 
-def run_command(tmp_path, capsys, reference, **options):
-    files = {
-        "ref": [write_rttm(tmp_path / "ref.rttm", rec=reference)],
-        "hyp": [write_rttm(tmp_path / "hyp.rttm", rec=HYPOTHESIS)],
-    }
-    defaults = {"uem": None, "collar": 0.0, "skip_overlap": False, "json": False}
-    assert command.main(Namespace(**files, **{**defaults, **options})) == 0
+def run_command(tmp_path, capsys, reference, *options):
+    ref = write_rttm(tmp_path / "ref.rttm", rec=reference)
+    hyp = write_rttm(tmp_path / "hyp.rttm", rec=HYPOTHESIS)
+    assert main(["score", "--ref", str(ref), "--hyp", str(hyp), *options]) == 0
     return capsys.readouterr().out
 
 
@@ -271,7 +267,7 @@ def test_the_command_prints_a_table_or_json(tmp_path, capsys):
     assert "full (no collar, overlap scored)" in lines[0]
     assert lines[2].split() == ["rec", "27.27", "18.18", "0.00", "9.09", "43.75", "11.00", "2/2"]
     assert lines[3].split()[:2] == ["TOTAL", "27.27"]
-    printed = json.loads(run_command(tmp_path, capsys, REFERENCE, json=True))
+    printed = json.loads(run_command(tmp_path, capsys, REFERENCE, "--json"))
     figures = [printed[key] for key in ("der", "miss", "false_alarm", "confusion", "jer", "scored_seconds")]
     assert figures == pytest.approx([300 / 11, 200 / 11, 0, 100 / 11, 43.75, 11])
     assert printed["recordings"]["rec"]["der"] == printed["der"]
@@ -288,8 +284,8 @@ def test_the_command_prints_utf8_in_any_locale(tmp_path):
 
 def test_with_nothing_left_to_score_the_der_is_undefined(tmp_path, capsys, caplog):
     brief = [Turn(1, 1.4, "a")]
-    assert "undefined" in run_command(tmp_path, capsys, brief, collar=0.25)
-    assert json.loads(run_command(tmp_path, capsys, brief, collar=0.25, json=True))["der"] is None
+    assert "undefined" in run_command(tmp_path, capsys, brief, "--collar=0.25")
+    assert json.loads(run_command(tmp_path, capsys, brief, "--collar=0.25", "--json"))["der"] is None
     assert "the DER is undefined: rec" in caplog.text
 
 
