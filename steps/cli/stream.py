@@ -3,6 +3,7 @@
 import json
 import signal
 import sys
+import time
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -28,6 +29,7 @@ _PASSED = (
     *("voices", "settings", "segmentation_model", "embedding_model"),
 )
 _CHUNK = SAMPLE_RATE // 10  # so that a long block's turns are printed step by step
+_PATIENCE = 1  # seconds, after which a second signal ends it at once; `timeout` sends two together
 
 
 def main(options: Namespace) -> int:
@@ -106,9 +108,10 @@ class _Stop:
         self.may_interrupt = True
 
     def _note(self, number: int, _: FrameType | None) -> None:
-        is_repeated, self.signal = bool(self.signal), number
+        if not self.signal:
+            self.signal, self._since = number, time.monotonic()
         if self.may_interrupt:
             self.may_interrupt = False
             raise KeyboardInterrupt
-        if is_repeated:  # as when the output's reader has stalled
+        if time.monotonic() - self._since > _PATIENCE:
             raise SystemExit(128 + number)
