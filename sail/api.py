@@ -13,7 +13,7 @@ from sail import threads
 from sail.arrays import Floats
 from sail.config import SystemConfig, warn_of_unused, with_tuned
 from sail.errors import SailError
-from sail.inputs import AudioInput, as_path, check_whole
+from sail.inputs import AudioInput, as_path, check_whole, checked_overrides, model_paths
 from sail.intervals import Intervals
 from sail.io.audio import Audio, KeptAudio
 from sail.io.mixing import Channel
@@ -52,14 +52,10 @@ class Diarizer:
         nj: int | None = None,
     ) -> None:
         check_whole("nj", nj, 1)
-        if not isinstance(overrides or {}, Mapping):
-            raise SailError(f'overrides must be a mapping such as {{"system.eta": 0.1}}, not {overrides!r}')
-        files = {"segmentation": segmentation_model, "embedding": embedding_model}
-        given = {
-            name: None if file is None else as_path(file, f"{name}_model") for name, file in files.items()
-        }
+        overrides = checked_overrides(overrides)
+        given = model_paths(segmentation_model, embedding_model)
         self._voices = None if voices is None else as_path(voices, "voices").absolute()
-        self._config = chosen_config(system, settings, given).updated(overrides or {})
+        self._config = chosen_config(system, settings, given).updated(overrides)
         warn_of_unused({**given, "embedding": None} if voices else given, [self._config])
         self._models, self._nj = given | self._config.locate_models(given), nj
         self._load()
@@ -193,6 +189,7 @@ class _Analysed:
 def chosen_config(
     system: File | None, settings: File | None, models: Mapping[str, Path | None]
 ) -> SystemConfig:
+    """The system that is named, or else that of the tuned `settings`, or else the default one."""
     name = str(as_path(system, "system")) if system else None
     if settings is not None:
         tuned = as_path(settings, "settings")

@@ -1,7 +1,7 @@
 """What a caller may give as a recording: a path, bytes, an open file, a list of those, or an array."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from numbers import Integral
@@ -10,6 +10,7 @@ from typing import Any, TypeGuard
 
 import numpy as np
 
+from sail.arrays import Array
 from sail.errors import SailError
 from sail.io import streams
 from sail.io.audio import Audio, AudioArray, AudioFile
@@ -76,10 +77,7 @@ class AudioInput:
         return [as_path(item, "audio") if isinstance(item, str | os.PathLike) else item for item in items]
 
     def _array(self) -> AudioArray:
-        try:
-            samples = np.asarray(self.given)
-        except (TypeError, ValueError, RuntimeError):  # ragged, or a tensor that numpy cannot reach
-            samples = np.array(None)
+        samples = as_array(self.given)
         if not samples.ndim or samples.dtype.kind in "OSU":
             kinds = "a file's path, its bytes, an open file, a list of those, or an array of samples"
             raise SailError(f"audio must be {kinds}, not {self.given!r:.100}")
@@ -88,6 +86,26 @@ class AudioInput:
         if self.track:
             raise SailError(f"an array has no track {self.track}; `channel` picks one of its channels")
         return AudioArray(samples, self.sample_rate, self.channel)
+
+
+def as_array(given: Any) -> Array:
+    """What numpy cannot convert, such as ragged lists or a tensor on a GPU, gives an array with no axis."""
+    try:
+        return np.asarray(given)
+    except (TypeError, ValueError, RuntimeError):
+        return np.array(None)
+
+
+def model_paths(segmentation: Any, embedding: Any) -> dict[str, Path | None]:
+    """The keywords `segmentation_model` and `embedding_model`, by the name of the model."""
+    files = {"segmentation": segmentation, "embedding": embedding}
+    return {name: None if file is None else as_path(file, f"{name}_model") for name, file in files.items()}
+
+
+def checked_overrides(overrides: Any) -> Mapping[str, Any]:
+    if not isinstance(overrides or {}, Mapping):
+        raise SailError(f'overrides must be a mapping such as {{"system.eta": 0.1}}, not {overrides!r}')
+    return overrides or {}
 
 
 def as_path(file: Any, name: str) -> Path:

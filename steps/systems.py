@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 from sail import config
 from sail.config import SystemConfig
@@ -16,6 +17,12 @@ def named(by_option: Sequence[str], by_override: Iterable[object]) -> list[str]:
         if by_option and name not in known:
             raise SailError(f"system={name} contradicts the option that names {', '.join(by_option)}")
     return list(dict.fromkeys([known.get(name, name) for name in picked] or by_option))
+
+
+def take_one(by_option: str | None, overrides: dict[str, Any]) -> str | None:
+    """The system of a command that runs one, if any is named. `system=` is taken out of `overrides`."""
+    picked = [overrides.pop("system")] if "system" in overrides else []
+    return next(iter(named([by_option] if by_option else [], picked)), None)
 
 
 def check_settings(configs: Sequence[SystemConfig], keys: Iterable[str]) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from sail.arrays import Floats, Ints
 from sail.features.frames import HOP
 from sail.io.audio import SAMPLE_RATE
+from sail.io.rttm import as_field
 from sail.settings import Positive, configured
 from sail.streaming.memory import Excerpt
 from sail.streaming.windows import Samples
@@ -28,7 +29,7 @@ class Labels:
 
     def __init__(self, naming: Naming, known: "KnownSpeakers | None") -> None:
         self._naming, self._known = naming, known
-        self._names = {name.replace(" ", "_") for name in known.voices} if known else set()
+        self._names = set(map(as_field, known.voices)) if known else set()
         self._unused = (label for n in count(1) if (label := f"speaker{n}") not in self._names)
         self._labels: dict[int, str] = {}
         self._tried: dict[int, float] = {}  # the seconds of speech at the last attempt to name each
@@ -61,5 +62,5 @@ class Labels:
             speech.append(samples[HOP * (each.frames - window.start)[:, None] + np.arange(HOP)].ravel())
         latest = np.concatenate(speech)[-round(self._naming.max_seconds * SAMPLE_RATE) :]
         name = known.identify(Samples([latest])).name
-        if name and (label := name.replace(" ", "_")) not in self._labels.values():
+        if name and (label := as_field(name)) not in self._labels.values():
             self._labels[speaker] = label

@@ -24,10 +24,11 @@ class Excerpt(NamedTuple):
 
 @configured
 class Forgetting:
-    """The memory is worth Σ ln(1 + S / `prior_seconds`) over the speakers, for S seconds kept of each.
+    """Chooses the excerpt to forget.
 
-    The excerpt that adds least to that goes first. So those who talk most are forgotten most, and somebody
-    who has long been silent is not forgotten at all.
+    With S seconds kept of each speaker, the memory is worth Σ ln(1 + S / `prior_seconds`). The excerpt that
+    adds least to that goes first. So those who talk most are forgotten most, and somebody who has long been
+    silent is not forgotten at all.
     """
 
     windows: Count

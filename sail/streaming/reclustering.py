@@ -48,11 +48,11 @@ class Reclusterer:
         distinct, places = embedded.without_duplicates()
         if len(distinct) < 2:
             return np.zeros(len(segments), np.int64)
-        originals = np.searchsorted(segments.starts, distinct.starts)
+        kept = np.searchsorted(segments.starts, distinct.starts)
         offline = cast(HeldOutClusterer, cascade.clusterer)
-        seeding = self._seeding(offline.seeding, distinct, speakers[originals])
+        seeding = self._seeding(offline.seeding, distinct, speakers[kept])
         hierarchy = replace(offline, seeding=seeding)(evidence, distinct)
-        # Not everybody has spoken yet, so a least number of speakers holds only by and by.
+        # Not everybody has spoken yet, so a given minimum of speakers is reached gradually.
         expected = 1 + int(distinct.seconds.sum() / self.seconds_per_speaker)
         so_far = replace(bounds, minimum=min(bounds.minimum, expected))
         count = so_far.pick(cascade.stop, hierarchy.scores)

@@ -10,7 +10,7 @@ from sail.api import chosen_config
 from sail.arrays import Floats
 from sail.config import SystemConfig, warn_of_unused
 from sail.errors import SailError
-from sail.inputs import as_path
+from sail.inputs import as_array, as_path, checked_overrides, model_paths
 from sail.io.resampling import Resampler
 from sail.io.samples import SAMPLE_RATE, check_finite, checked_rate, full_scale
 from sail.pipeline import warn_if_too_few
@@ -52,18 +52,12 @@ class Stream:
     ) -> None:
         self._bounds = SpeakerBounds.of(num_speakers, min_speakers, max_speakers)
         self._chunks = _Chunks(int(checked_rate(sample_rate, _NAME)))
-        if not isinstance(overrides or {}, Mapping):
-            raise SailError(
-                f'overrides must be a mapping such as {{"system.distance": 0.3}}, not {overrides!r}'
-            )
+        overrides = checked_overrides(overrides)
         if latency is not None:
             LATENCIES.check("latency", latency)
-            overrides = {**(overrides or {}), "system.latency": float(latency)}
-        files = {"segmentation": segmentation_model, "embedding": embedding_model}
-        given = {
-            role: None if file is None else as_path(file, f"{role}_model") for role, file in files.items()
-        }
-        offline, streaming = _configs(chosen_config(system, settings, given), overrides or {})
+            overrides = {**overrides, "system.latency": float(latency)}
+        given = model_paths(segmentation_model, embedding_model)
+        offline, streaming = _configs(chosen_config(system, settings, given), overrides)
         warn_of_unused({**given, "embedding": None} if voices else given, [offline])
         own = streaming.parts()["system"]
         self.system, self.latency, online = offline.name, own["latency"], instantiate(own["online"])
@@ -106,16 +100,13 @@ class _Chunks:
 
     def __init__(self, rate: int) -> None:
         self._resampler, self._odd_byte = Resampler(rate), b""
-        self._channel_axis: int | None = None  # the first chunk shows it; a later one may be too short to
+        self._channel_axis: int | None = None  # from the first chunk; a later one may be very short
 
     def push(self, chunk: ArrayLike | bytes) -> Floats:
         if isinstance(chunk, bytes | bytearray):
             data = self._odd_byte + chunk
             chunk, self._odd_byte = np.frombuffer(data, "<i2", len(data) // 2), data[len(data) // 2 * 2 :]
-        try:
-            array = np.asarray(chunk)
-        except (TypeError, ValueError, RuntimeError):  # ragged, or a tensor that numpy cannot reach
-            array = np.array(None)
+        array = as_array(chunk)
         if array.ndim not in (1, 2) or array.dtype.kind not in "fiu":
             raise SailError(f"a stream takes an array of samples, or the bytes of PCM, not {chunk!r:.100}")
         samples = full_scale(array)

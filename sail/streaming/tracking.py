@@ -20,7 +20,7 @@ def who_talks(
     subsegments: Sequence[Subsegment],
     speakers: Ints,
 ) -> tuple[Ints, Bools]:
-    """Some speakers, and (frames, those speakers): who talks in each frame from `first` on.
+    """The numbers of the known speakers, and (frames, those speakers): who talks from frame `first` on.
 
     `speakers` are those of the subsegments, with -1 for one that is not clustered yet.
     """
@@ -29,9 +29,8 @@ def who_talks(
     counts = refiner.counter(posteriors.count_probabilities(latest.end - origin))[first - origin :]
     counts *= (latest.evidence.features.audible & ~latest.evidence.activity.music)[first - latest.start :]
     numbers = np.unique(speakers[speakers >= 0])
-    if (
-        len(numbers) < 2 or not counts.any()
-    ):  # there is none while the first word is too short for a subsegment
+    # There is no speaker yet while the first word is too short for a subsegment.
+    if len(numbers) < 2 or not counts.any():
         return np.array([numbers.max(initial=0)]), counts[:, None] > 0
     members = (speakers == numbers[:, None]).astype(np.float32)
     beliefs = _beliefs(refiner, windows, posteriors, subsegments, members)[first - origin :]

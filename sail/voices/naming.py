@@ -11,6 +11,7 @@ import numpy as np
 from sail.activity.clear_speech import MIN_SECONDS
 from sail.arrays import Floats
 from sail.io.audio import Audio
+from sail.io.rttm import as_field
 from sail.networks.cache import sha256
 from sail.networks.models import on_disk
 from sail.settings import shipped
@@ -124,10 +125,10 @@ class KnownSpeakers:
         found = {who: self._recognise(voice, list(heard.values())) for who, voice in heard.items()}
         labels: dict[str, str] = {}
         for speaker, (name, _) in sorted(found.items(), key=lambda item: -item[1][1]):
-            if name and _label(name) not in labels.values():
-                labels[speaker] = _label(name)
+            if name and as_field(name) not in labels.values():
+                labels[speaker] = as_field(name)
         # Somebody may be enrolled as `speaker2`, which a stranger must then not be called.
-        known = set(map(_label, self.voices))
+        known = set(map(as_field, self.voices))
         spare = (label for n in count(1) if (label := f"speaker{n}") not in known and label not in voices)
         for speaker in voices:
             if speaker not in labels:
@@ -153,7 +154,3 @@ class KnownSpeakers:
 
 def _stack(voices: Sequence[Voice], kind: str) -> Floats:
     return np.stack([voice.sums[kind] for voice in voices])
-
-
-def _label(name: str) -> str:
-    return name.replace(" ", "_")

@@ -125,12 +125,11 @@ def _recordings(paths: Sequence[Path], together: bool) -> dict[str, list[Path]]:
 
 
 def _diarizer(options: Namespace, settings: dict[str, Any]) -> Diarizer:
-    picked = [settings.pop("system")] if "system" in settings else []
-    named = systems.named([options.system] if options.system else [], picked)
+    system = systems.take_one(options.system, settings)
     passed = {
         key: getattr(options, key) for key in ("settings", "voices", "segmentation_model", "embedding_model")
     }
-    return Diarizer(named[0] if named else None, overrides=settings, **passed)
+    return Diarizer(system, overrides=settings, **passed)
 
 
 def _diarize(plan: _Plan, job: _Job, thread_count: int) -> _Outcome:

@@ -39,9 +39,8 @@ def main(options: Namespace) -> int:
         raise UsageError(f"sail stream takes one file, or - for standard input; {len(paths)} were given")
     blocks, name = _blocks(paths[0], options), safe_id(paths[0].stem)
     settings = overrides.values(texts)
-    picked = [settings.pop("system")] if "system" in settings else []
-    named = systems.named([options.system] if options.system else [], picked)
-    stream = Stream(*named, overrides=settings, **{key: getattr(options, key) for key in _PASSED})
+    system = systems.take_one(options.system, settings)
+    stream = Stream(system, overrides=settings, **{key: getattr(options, key) for key in _PASSED})
 
     with _Stop() as stop:
         try:

@@ -20,7 +20,12 @@ def stream(parser: Parser) -> None:
     add("--format", choices=("rttm", "json"), default="rttm", help=text)
     add("--settings", type=path, metavar="FILE", help="the tuned.yaml of a recipe")
     add("--num-speakers", type=whole_number(1), metavar="N", help="the number of speakers, if it is known")
-    add("--min-speakers", type=whole_number(1), metavar="N", help="at least this many, by and by")
+    add(
+        "--min-speakers",
+        type=whole_number(1),
+        metavar="N",
+        help="at least this many, given enough speech",
+    )
     add("--max-speakers", type=whole_number(1), metavar="N", help="at most this many")
     add("--voices", type=path, metavar="DIR", help="name the speakers that `sail enroll` has stored here")
     add_channel(parser)
