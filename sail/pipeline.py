@@ -249,9 +249,9 @@ class Analysis:
         return np.asarray(pairs.log_odds(self.values["hierarchy"].scores) if pairs else [], np.float64)
 
     def cut(self, bounds: SpeakerBounds) -> list[Turn]:
-        count = bounds.pick(self.cascade.stop, self.values["hierarchy"].scores)
-        turns: list[Turn] = self._value("turns", {**self.values, "count": count})
-        warn_if_too_few(turns, bounds, self.name)
+        stop, scores = self.cascade.stop, self.values["hierarchy"].scores
+        turns: list[Turn] = self._value("turns", {**self.values, "count": bounds.pick(stop, scores)})
+        warn_if_too_few(turns, bounds, self.name, stop(scores) if len(self.log_odds) else None)
         return turns
 
     def confidences(self, turns: Sequence[Turn]) -> list[float]:
@@ -288,8 +288,11 @@ class KeepSegments:
         return [Turn(start, end, str(speaker)) for (start, end), speaker in zip(times, speakers, strict=True)]
 
 
-def warn_if_too_few(turns: list[Turn], bounds: SpeakerBounds, name: str) -> None:
-    """Say so if the speech does not hold the speakers that were asked for, or hardly does."""
+def warn_if_too_few(turns: list[Turn], bounds: SpeakerBounds, name: str, found: int | None = None) -> None:
+    """Say so if the speech does not hold the speakers that were asked for, or hardly does.
+
+    `found` is the number that a calibrated system finds when it is not told.
+    """
     talk = {who: intervals.total(times) for who, times in by_speaker(turns).items()}
     asked = f"{name}: {bounds.minimum} speakers were asked for"
     if len(talk) < bounds.minimum > 1:
@@ -298,3 +301,5 @@ def warn_if_too_few(turns: list[Turn], bounds: SpeakerBounds, name: str) -> None
         log.warning(
             f"{asked}; with under {_BRIEF_SECONDS} s of speech, these are a guess: {', '.join(brief)}"
         )
+    elif found is not None and found < bounds.minimum:
+        log.warning(f"{asked}, but only {found} can be told apart with confidence; the others are a guess")

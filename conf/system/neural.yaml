@@ -35,7 +35,7 @@ parts:
     room_change: null # CAM++ was trained to ignore the room
     seeding: { groups: 64, group_size: 1 }
     pairs:
-      even_score: 0.172
+      even_score: 0.168
       slope: 10.0
       # Fitted by benchmarks/fit_pairs.py.
       intercept: 13.71
