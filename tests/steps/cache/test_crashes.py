@@ -111,9 +111,17 @@ def wait_until(condition):
         time.sleep(0.05)
 
 
+@pytest.fixture
+def ctrl_c_is_heard():
+    """A shell's background job ignores SIGINT, and the programs that it starts would too."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 @pytest.mark.skipif(threads.cores() < 2, reason="one core has no workers")
 @pytest.mark.parametrize("how", ["ctrl-c", "kill"])
-def test_no_worker_is_left_behind(tmp_path, monkeypatch, how):
+def test_no_worker_is_left_behind(tmp_path, monkeypatch, ctrl_c_is_heard, how):
     monkeypatch.chdir(tmp_path)
     Path("corpus/test").mkdir(parents=True)
     pause = 600 if how == "ctrl-c" else 2  # as in any shell, SIGKILL does not reach the user's own command
