@@ -26,6 +26,7 @@ parts:
     _target_: sail.embedding.supervectors.SupervectorEmbedder
   clusterer:
     _target_: sail.clustering.held_out.HeldOutClusterer
+    room_change: { added_log_odds: 0.7 }
     pairs:
       even_score: 1.9
       slope: 7.0

@@ -5,6 +5,7 @@ each segment moves to the cluster whose other members it is most like. This repe
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -63,9 +64,10 @@ class HeldOutClusterer:
         def voices_at(log_odds: float) -> Ints:
             return found.labels(StopAtFirstAbove(log_odds)(self.pairs.log_odds(found.scores)))
 
-        change = self.room_change(evidence.features, distinct, voices_at) if self.room_change else None
-        if change is not None:
-            found = self._hierarchy(evidence, distinct.without(change))
+        rooms = self.room_change
+        if rooms and (sides := rooms(evidence.features, distinct, voices_at)) is not None:
+            pairs = replace(self.pairs, intercept=self.pairs.intercept + rooms.added_log_odds)
+            found = replace(self, pairs=pairs)._hierarchy(evidence, distinct.without(sides))
         return Partitions(found.levels[:, places], found.scores)
 
     def scorer(self, evidence: Evidence, segments: Embeddings) -> Callable[[Ints], Floats]:

@@ -33,6 +33,7 @@ class RoomChange:
     min_voices: Count
     min_voice_share: Share
     voice_log_odds: float
+    added_log_odds: float
 
     def __call__(
         self, features: Features, segments: Embeddings, voices_at: Callable[[float], Ints]

@@ -5,7 +5,8 @@ covariance W shows the directions that depend on the words. Supervectors are whi
 covariance normalisation), which needs no labels.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from scipy.linalg import lapack
@@ -40,6 +41,11 @@ class Supervectors(Embeddings):
 
     def streams(self) -> dict[str, Floats]:
         return {name: stream for name in _STREAMS if (stream := getattr(self, name)).shape[1]}
+
+    def without(self, nuisance: Floats) -> Self:
+        """The LSTM states also leave `vectors`, since another room does more to them than shift them."""
+        shifted = super().without(nuisance)
+        return replace(shifted, vectors=shifted.vectors[:, : self.vectors.shape[1] - self.states.shape[1]])
 
     def without_duplicates(self) -> tuple["Supervectors", Ints]:
         distinct, places = np.unique(self.first_copies, return_inverse=True)
