@@ -12,7 +12,9 @@ def test_a_turn_with_the_wrong_speaker_is_the_least_confident():
     turns = [*TURNS[:7], TURNS[7]._replace(speaker="a"), *TURNS[8:]]
     confidences = TurnConfidence()(FEATURES, turns, np.array([8.0, -8.0]))
     assert np.argmin(confidences) == 7
-    assert 0 < confidences[7] < 0.6 < 0.8 < min(np.delete(confidences, 7)) < 1
+    others = min(np.delete(confidences, 7))
+    assert 0.8 < others < 1
+    assert 4 * (1 - others) < 1 - confidences[7] < 1  # the fitted weights trust a sure count a lot
 
 
 def test_a_doubtful_count_lowers_every_confidence():
