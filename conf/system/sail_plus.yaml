@@ -19,7 +19,7 @@ parts:
   clusterer:
     _target_: sail.clustering.held_out.HeldOutClusterer
     pairs:
-      even_score: 2.49
+      even_score: 2.39
       slope: 5.0
       # Fitted by benchmarks/fit_pairs.py.
       intercept: 1.9
