@@ -30,7 +30,7 @@ sail.clustering.room_change.RoomChange:
   min_voices: 3 # on each side, or the change may be one of speakers
   min_voice_share: 0.03 # of a side's segments
   voice_log_odds: 2.0 # with which voices must differ to count as several
-  added_log_odds: 0.0 # of two people; what is left of a change widens each cluster, and so lowers d′
+  added_log_odds: 0.0 # of two people, to allow for what is left of a change
 
 sail.clustering.held_out.NearestMean:
   size_weight: 3.0 # above 1, since frames are not independent

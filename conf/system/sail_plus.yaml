@@ -18,8 +18,9 @@ parts:
     _target_: sail.embedding.cells.CellEmbedder
   clusterer:
     _target_: sail.clustering.held_out.HeldOutClusterer
+    room_change: { added_log_odds: -0.5 } # what is left of the change can split a voice
     pairs:
-      even_score: 2.39
+      even_score: 2.49
       slope: 5.0
       # Fitted by benchmarks/fit_pairs.py.
       intercept: 1.9
