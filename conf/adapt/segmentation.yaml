@@ -5,6 +5,7 @@ held_out_share: 0.15 # of the recordings of train, if the corpus has no dev set 
 seed: 0
 steps: 1600
 batch_windows: 8 # of ten seconds each
+level: 0.1 # RMS of a window, as when the network runs
 learning_rate: 0.003 # at its peak; high, because the stock weights are large (standard deviation 0.9)
 warmup_share: 0.02 # the rate rises over this share of the steps, then falls in a line to 0
 gradient_decay: 0.9 # Adam's β1

@@ -59,7 +59,7 @@ class SegmentationNetwork:
         sounding = [row for row, (_, samples) in enumerate(batch) if len(samples) and np.ptp(samples) > 0]
         if not sounding:
             return Posteriors(starts, classes, np.zeros((len(batch), BLOCKS, 0), np.float16))
-        inputs = np.stack([_levelled(self.echo(batch[row][1]), self.level) for row in sounding])
+        inputs = np.stack([levelled(self.echo(batch[row][1]), self.level) for row in sounding])
         logits, *layers = session(inputs[:, None])
         if logits.shape[1:] != (STEPS, CLASSES) or not (logits < np.inf).all():
             raise session.misfit(
@@ -116,10 +116,11 @@ def _windows(audio: Audio, hop: int) -> Iterator[Window]:
         previous = samples
 
 
-def _levelled(samples: Floats, level: float) -> Floats:
+def levelled(samples: Floats, level: float) -> Floats:
     """The samples, padded to a full window, with a mean of 0 and an RMS of `level`."""
     window = np.zeros(_SAMPLES, np.float32)
     np.subtract(samples, samples.mean(), out=window[: len(samples)])
-    window /= np.abs(window).max()  # first, so that no square underflows
-    window *= level / np.sqrt(np.vecdot(window, window) / len(samples))
+    if peak := np.abs(window).max():
+        window /= peak  # first, so that no square underflows
+        window *= level / np.sqrt(np.vecdot(window, window) / len(samples))
     return window

@@ -19,6 +19,7 @@ class Training:
     seed: Whole
     steps: Count
     batch_windows: Count
+    level: Positive
     learning_rate: Positive
     warmup_share: Share
     gradient_decay: Decay

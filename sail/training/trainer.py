@@ -12,14 +12,16 @@ import torch
 from torch import Tensor
 
 from sail import threads
+from sail.activity.network import levelled
 from sail.activity.posteriors import STEPS
+from sail.arrays import Floats
 from sail.dataset import Recording
 from sail.errors import OutputError, SailError
 from sail.io.npz import read_npz, write_npz
 from sail.training.loss import errors, powerset_loss
 from sail.training.network import Network
 from sail.training.plan import Check, Curves, Training
-from sail.training.windows import Corpus, Decoded, Window, levelled
+from sail.training.windows import Corpus, Decoded, Window
 
 log = logging.getLogger(__name__)
 
@@ -181,11 +183,14 @@ class _Trainer:
     def _groups(self, windows: Iterator[Window]) -> Iterator[list[Window]]:
         return iter(lambda: list(islice(windows, self._group)), [])
 
+    def _inputs(self, windows: list[Window]) -> Floats:
+        return np.stack([levelled(window.samples, self._training.level) for window in windows])
+
     def _gradients(self, windows: list[Window]) -> tuple[float, Sequence[Tensor]]:
         """These windows' part of a step's mean loss, and of its gradient."""
         torch.set_flush_denormal(True)  # for this thread: saturated gates give tiny numbers, which are slow
         try:
-            loss = powerset_loss(self._network(levelled(windows)), windows)
+            loss = powerset_loss(self._network(self._inputs(windows)), windows)
             loss = loss / (self._training.batch_windows * STEPS)
             return loss.item(), torch.autograd.grad(loss, self._network.weights)
         finally:
@@ -194,7 +199,7 @@ class _Trainer:
     def _sums(self, windows: list[Window]) -> tuple[float, int, float, int]:
         """The checked network's loss and the scored steps; its errors and the reference's speaker steps."""
         with torch.no_grad():
-            output = self._checked(levelled(windows))
+            output = self._checked(self._inputs(windows))
         return (
             powerset_loss(output, windows).item(),
             sum(int(window.scored.sum()) for window in windows),

@@ -1,6 +1,6 @@
 """Labelled windows of audio, read from disk one at a time, so that memory does not grow with the corpus."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -103,10 +103,3 @@ class Corpus:
         for number in range(count):
             recording, start = self.place((number + 0.5) / count)
             yield recording.window(start)
-
-
-def levelled(windows: Sequence[Window]) -> Floats:
-    """(windows, SAMPLES), at an RMS of 0.1: the shipped `level` of `SegmentationNetwork`."""
-    samples = np.stack([window.samples for window in windows])
-    samples -= samples.mean(axis=1, keepdims=True)
-    return np.asarray(0.1 * samples / (samples.std(axis=1, keepdims=True) + 1e-12), np.float32)
