@@ -35,9 +35,12 @@ class Labelled(NamedTuple):
         )
 
 
+def labelled_file(file: Path) -> Labelled:
+    """An audio file, with what its .rttm and its .uem say."""
+    (reference,) = read_rttm(file.with_suffix(".rttm")).values()
+    (uem,) = read_uem(file.with_suffix(".uem")).values()
+    return Labelled(AudioFile(file), reference, uem)
+
+
 def labelled_files(folder: Path) -> Iterator[Labelled]:
-    """Each audio file, with what its .rttm and its .uem say."""
-    for file in FileIndex([folder]).audio_files():
-        (reference,) = read_rttm(file.with_suffix(".rttm")).values()
-        (uem,) = read_uem(file.with_suffix(".uem")).values()
-        yield Labelled(AudioFile(file), reference, uem)
+    return map(labelled_file, FileIndex([folder]).audio_files())

@@ -39,6 +39,18 @@ def moments(stats: Floats) -> tuple[Floats, Floats]:
     return means, scaled[..., 1:, 1:] - outer + RIDGE * np.eye(means.shape[-1])
 
 
+def pooled_covariance(stats: Floats) -> Floats:
+    """The mean of a stack's covariances, weighted by their counts."""
+    return np.asarray(np.average(moments(stats)[1], axis=0, weights=counts(stats)))
+
+
+def mean_distances(stats: Floats) -> Floats:
+    """(groups, groups): the squared Mahalanobis distances of the means, under the pooled covariance."""
+    means = moments(stats)[0]
+    gaps = means[:, None] - means
+    return np.asarray(np.vecdot(gaps @ np.linalg.inv(pooled_covariance(stats)), gaps))
+
+
 def spreads(stats: Floats) -> Floats:
     """N ln|Σ| of each of a stack of statistics: the terms that a GLR is made of."""
     return _joint_spreads(np.zeros(stats.shape[1:]), stats, np.arange(len(stats)))

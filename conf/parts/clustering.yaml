@@ -41,11 +41,14 @@ sail.clustering.pairs.PairModel:
   d_prime_offset: 0.5 # so that a d′ near 0 in one stream cannot outweigh the other streams
   spread_prior_segments: 4.0
   cosine_offset: 0.02
+  cepstral_offset: 0.1
+  states_offset: 1.0
   transition_prior: 6.0
   max_level_gap_db: 8.0
   fall_frames: 4
   prior_changes: 4.0
   constraints: { _target_: sail.clustering.constraints.Constraints }
+  gaussians: { _target_: sail.embedding.gaussians.SpeakerGaussians }
 
 sail.clustering.seeding.Seeding:
   dimensions: 32

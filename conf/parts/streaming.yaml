@@ -13,6 +13,7 @@ sail.streaming.subsegments.Cutter:
   min_frames: 40
   enough_frames: 180 # the last subsegment is finished when it has this many,
   pause_frames: 50 # or when a longer pause follows it
+  recut_frames: 0 # speech as recent as this is cut again in each step, when the network has heard what follows
   embed_once: true # false if the embedder learns from the recording: it then embeds the memory each time
 
 sail.streaming.memory.Forgetting:
@@ -27,6 +28,8 @@ sail.streaming.reclustering.Reclusterer:
   latest_seconds: 6.0 # of speech, which are set apart
   latest_groups: 3 # in this many groups
   seconds_per_speaker: 15.0 # of speech, before one more of a given least number of speakers is sought
+  added_log_odds: 0.0 # of two people; each system's file has its own
+  added_weights: {}
 
 sail.streaming.votes.Voting:
   fading: 0.5 # of the old votes, at each clustering

@@ -60,14 +60,11 @@ class HeldOutClusterer:
     def __call__(self, evidence: Evidence, segments: Embeddings) -> Partitions:
         distinct, places = segments.without_duplicates()
         found = self._hierarchy(evidence, distinct)
-
-        def voices_at(log_odds: float) -> Ints:
-            return found.labels(StopAtFirstAbove(log_odds)(self.pairs.log_odds(found.scores)))
-
-        rooms = self.room_change
-        if rooms and (sides := rooms(evidence.features, distinct, voices_at)) is not None:
-            pairs = replace(self.pairs, intercept=self.pairs.intercept + rooms.added_log_odds)
-            found = replace(self, pairs=pairs)._hierarchy(evidence, distinct.without(sides))
+        if rooms := self.room_change:
+            voices = found.labels(StopAtFirstAbove(rooms.voice_log_odds)(self.pairs.log_odds(found.scores)))
+            if (sides := rooms(evidence.features, distinct, voices)) is not None:
+                across = replace(self, pairs=self.pairs.plus(rooms.added_log_odds, {}))
+                found = across._hierarchy(evidence, distinct.without(sides))
         return Partitions(found.levels[:, places], found.scores)
 
     def scorer(self, evidence: Evidence, segments: Embeddings) -> Callable[[Ints], Floats]:

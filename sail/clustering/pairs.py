@@ -11,6 +11,9 @@ Sa and Sb seconds of speech, the cues are:
     log_reliability   ln r
     d_prime_<stream>  r · ln(d′ + d_prime_offset) in one stream of the embeddings; see `LeaveOneOut.d_primes`
     cosine_distance   ln(1 − cos(μa, μb) + cosine_offset), for the clusters' mean vectors
+    cepstral_distance ln((ca − cb)ᵀ W⁻¹ (ca − cb) + cepstral_offset), for the clusters' mean cepstra c and the
+                      covariance W within all clusters. Unlike a d′, it needs only one segment in a cluster.
+    states_distance   ln(|ha − hb|² + states_offset), for the clusters' mean states h of the network
     transitions       see `transition_ratio`
     level_gap         r · min(1, |La − Lb| / max_level_gap_db), for their levels L in dB
     modulation_gap    r · |ln Ma − ln Mb|, where M is the RMS fall of the level within `fall_frames`.
@@ -23,15 +26,21 @@ Sa and Sb seconds of speech, the cues are:
 A name such as `few_changes*level_gap` is the product of two cues.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
+from sail import gaussian
 from sail.activity.evidence import Evidence
 from sail.arrays import Floats, Ints, one_hot
 from sail.clustering.constraints import Constraints, LocalSpeakers
 from sail.clustering.separation import LeaveOneOut, transition_ratio, turn_changes
 from sail.embedding.embeddings import Embeddings, unit
+from sail.embedding.gaussians import SpeakerGaussians
+from sail.embedding.lstm_states import mean_states
 from sail.errors import SailError
 from sail.features.frames import FRAME_RATE
 from sail.features.voice import DECIBELS, levels
@@ -48,11 +57,19 @@ class PairModel:
     d_prime_offset: Positive
     spread_prior_segments: Positive
     cosine_offset: Positive
+    cepstral_offset: Positive
+    states_offset: Positive
     transition_prior: Positive
     max_level_gap_db: Positive
     fall_frames: Count
     prior_changes: Positive
     constraints: Constraints
+    gaussians: SpeakerGaussians
+
+    def plus(self, log_odds: float, weights: Mapping[str, float]) -> Self:
+        """The model whose log odds are higher by `log_odds` + Σ weight · cue."""
+        summed = {name: self.weights.get(name, 0) + weight for name, weight in weights.items()}
+        return replace(self, intercept=self.intercept + log_odds, weights=self.weights | summed)
 
     def scores(self, pairs: "Pairs", labels: Ints) -> Floats:
         """(clusters, clusters), infinite on the diagonal."""
@@ -79,6 +96,7 @@ class Pairs:
 
     def __init__(self, model: PairModel, evidence: Evidence, segments: Embeddings, sample: Ints) -> None:
         self._model, self._sample = model, sample
+        self._evidence, self._segments = evidence, segments
         self._seconds = segments.seconds
         self._frames = (segments.seconds[sample] * FRAME_RATE).astype(np.float32)
         (frames, owners), level = segments.frames(), levels(evidence.features).astype(np.float64)
@@ -111,10 +129,28 @@ class Pairs:
             cues[distance] = self._distance(distance, labels[self._sample], reliability)
         return {name: np.prod([cues[factor] for factor in name.split("*")], axis=0) for name in names}
 
+    @cached_property
+    def _statistics(self) -> Floats:
+        sample = self._segments.select(self._sample)
+        cepstra = self._model.gaussians.cepstra(self._evidence.features)
+        return gaussian.statistics(cepstra, sample.spans, sample.owners)
+
+    @cached_property
+    def _states(self) -> Floats:
+        return mean_states(self._evidence.posteriors, self._segments)[self._sample]
+
     def _distance(self, name: str, labels: Ints, reliability: Floats) -> Floats:
         if name == "cosine_distance":
             means = unit((one_hot(labels).T * self._frames) @ self._vectors)
             return np.asarray(np.log(1 - means @ means.T + self._model.cosine_offset))
+        if name == "cepstral_distance":
+            statistics = np.tensordot(one_hot(labels).T, self._statistics, 1)
+            return np.asarray(np.log(gaussian.mean_distances(statistics) + self._model.cepstral_offset))
+        if name == "states_distance":
+            weights = one_hot(labels).T * self._frames
+            means = weights @ self._states / weights.sum(axis=1, keepdims=True)
+            gaps = means[:, None] - means
+            return np.asarray(np.log(np.vecdot(gaps, gaps) + self._model.states_offset))
         if name not in self._streams:
             raise SailError(
                 f"the clusterer weighs the cue {name}, which this embedder or network does not give"

@@ -6,8 +6,6 @@ Other people in the same room would look much the same. So the noise floor must 
 must be heard on each side.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 from scipy.linalg import eigh
 from scipy.ndimage import median_filter
@@ -35,12 +33,10 @@ class RoomChange:
     voice_log_odds: float
     added_log_odds: float
 
-    def __call__(
-        self, features: Features, segments: Embeddings, voices_at: Callable[[float], Ints]
-    ) -> Floats | None:
+    def __call__(self, features: Features, segments: Embeddings, voices: Ints) -> Floats | None:
         """Each segment's side of the change, with a mean of 0, or None if there is no change.
 
-        `voices_at` gives a label for each segment, where two labels differ by at least the given log odds.
+        `voices` has a label for each segment, where two labels differ by at least `voice_log_odds`.
         """
         count = round(len(segments) / self.block_segments)
         if count < max(2, self.min_blocks):
@@ -58,7 +54,6 @@ class RoomChange:
         floors = self._floors(features, segments.starts[np.searchsorted(blocks, np.arange(count))])
         if abs(np.median(floors[beyond]) - np.median(floors[~beyond])) < self.min_floor_change_db:
             return None
-        voices = voices_at(self.voice_log_odds)
         for side in (beyond[blocks], ~beyond[blocks]):
             if np.sum(np.bincount(voices[side]) > self.min_voice_share * side.sum()) < self.min_voices:
                 return None

@@ -1,6 +1,5 @@
 """One Gaussian of each speaker's cepstra: a cheap model, which can score every frame."""
 
-import numpy as np
 
 from sail import gaussian
 from sail.arrays import Floats
@@ -23,7 +22,6 @@ class SpeakerGaussians:
         covariance and τ is `prior_frames`.
         """
         means, covariances = gaussian.moments(stats)
-        counts = gaussian.counts(stats)[:, None, None]
-        shared = np.sum(counts * covariances, axis=0) / counts.sum()
+        counts, shared = gaussian.counts(stats)[:, None, None], gaussian.pooled_covariance(stats)
         smoothed = (counts * covariances + self.prior_frames * shared) / (counts + self.prior_frames)
         return gaussian.density_weights(means - centre, smoothed)

@@ -48,7 +48,7 @@ class Memory:
     def __init__(self, forgetting: Forgetting) -> None:
         self._forgetting = forgetting
         self._past: list[Excerpt] = []
-        self._present: Excerpt | None = None  # the latest window, with the finished subsegments of no other
+        self._present: Excerpt | None = None  # the latest window, with the finished subsegments in it
         self.growing: list[Subsegment] = []
         self.last_frame = -1  # of the last finished subsegment
 
@@ -64,10 +64,14 @@ class Memory:
         return [each for excerpt in self.excerpts for each in excerpt.subsegments]
 
     def add(self, window: Window, cut: Cut) -> None:
-        held = self._present.subsegments if self._present else []
-        if self._present and held and held[0].frames[0] < window.start:
-            self._past.append(self._present)
-            held = []
+        """Subsegments stay with the latest window while it holds them, so that it says who is who in them."""
+        held = []
+        if present := self._present:
+            held = [each for each in present.subsegments if each.frames[0] >= window.start]
+            for each in present.subsegments[: len(present.subsegments) - len(held)]:
+                if not self._past or each.frames[-1] >= self._past[-1].window.end:
+                    self._past.append(Excerpt(present.window, []))
+                self._past[-1].subsegments.append(each)
         self._present, self.growing = Excerpt(window, held + cut.finished), cut.growing
         if cut.finished:
             self.last_frame = int(cut.finished[-1].frames[-1])

@@ -22,6 +22,9 @@ class Reclusterer:
     """It starts from the speakers as they stand, which is quick and keeps the rare ones.
 
     Each speaker is split and the latest speech is set apart, so that a new voice can form a cluster.
+
+    The cascade's pair model was fitted on whole recordings, and waits for more speech than a newcomer has. So
+    `added_log_odds` + Σ weight · cue is added to it, with weights from benchmarks/fit_streaming.py.
     """
 
     fresh_share: NonNegative
@@ -29,6 +32,8 @@ class Reclusterer:
     latest_seconds: NonNegative
     latest_groups: Count
     seconds_per_speaker: Positive
+    added_log_odds: float
+    added_weights: dict[str, float]
 
     def __call__(
         self,
@@ -51,7 +56,8 @@ class Reclusterer:
         kept = np.searchsorted(segments.starts, distinct.starts)
         offline = cast(HeldOutClusterer, cascade.clusterer)
         seeding = self._seeding(offline.seeding, distinct, speakers[kept])
-        hierarchy = replace(offline, seeding=seeding)(evidence, distinct)
+        pairs = offline.pairs.plus(self.added_log_odds, self.added_weights)
+        hierarchy = replace(offline, seeding=seeding, pairs=pairs)(evidence, distinct)
         # Not everybody has spoken yet, so a given minimum of speakers is reached gradually.
         expected = 1 + int(distinct.seconds.sum() / self.seconds_per_speaker)
         so_far = replace(bounds, minimum=min(bounds.minimum, expected))

@@ -1,7 +1,7 @@
 """Cutting the newest speech into subsegments with the cascade's segmenter, and describing each."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from sail.embedding.lstm_states import mean_states
 from sail.features.frames import FRAME_RATE
 from sail.pipeline import Cascade
 from sail.segmentation.segments import Segments
-from sail.settings import Count, Whole, configured
+from sail.settings import Count, Whole, Within, configured
 from sail.streaming.windows import Window
 
 
@@ -34,7 +34,7 @@ class Subsegment:
 
 class Cut(NamedTuple):
     finished: list[Subsegment]
-    growing: list[Subsegment]  # none or one; the next step cuts its speech again
+    growing: list[Subsegment]  # the latest ones; the next step cuts their speech again
 
 
 @configured
@@ -42,16 +42,17 @@ class Cutter:
     min_frames: Count
     enough_frames: Count
     pause_frames: Whole
+    recut_frames: Annotated[int, Within(0, 600)]  # more, and speech would leave the window unfinished
     embed_once: bool
 
     def __call__(self, cascade: Cascade, gaussians: SpeakerGaussians, window: Window, after: int) -> Cut:
         """The subsegments of a window that come after the frame `after` of the stream."""
         found = self._described(cascade, gaussians, window, self._segments(cascade, window, after))
-        if found:
-            last = found[-1].frames
-            if len(last) < self.enough_frames and window.end - last[-1] <= self.pause_frames:
-                return Cut(found[:-1], found[-1:])
-        return Cut(found, [])
+        ages = [window.end - each.frames[-1] for each in found]
+        finished = sum(age > self.recut_frames for age in ages)
+        if found and len(found[-1]) < self.enough_frames and ages[-1] <= self.pause_frames:
+            finished = min(finished, len(found) - 1)
+        return Cut(found[:finished], found[finished:])
 
     def _segments(self, cascade: Cascade, window: Window, after: int) -> Segments:
         evidence = window.evidence

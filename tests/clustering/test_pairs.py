@@ -5,6 +5,7 @@ from itertools import combinations, groupby
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import mahalanobis, sqeuclidean
 from scripted import FIRST, NOBODY, SECOND, clouds, evidence_of
 
 from sail.clustering.constraints import Constraints, LocalSpeakers
@@ -71,3 +72,36 @@ def test_a_score_is_the_formula():
     assert model.log_odds(model.scores(pairs, labels))[0, 1] == pytest.approx(literal, abs=1e-5)
     with pytest.raises(SailError, match="d_prime_pitch"):
         pairs.cues(labels, ["d_prime_pitch"])
+
+
+def test_the_distances_of_mean_cepstra_and_of_mean_states():
+    model = instantiate(SystemConfig.load("hybrid").parts()["clusterer"]).pairs
+    evidence = evidence_of((4, FIRST, 0), (2, SECOND, 1), (4, FIRST, 2))
+    states = np.random.default_rng(0).normal(size=(*evidence.posteriors.states.shape[:2], 5))
+    evidence = replace(evidence, posteriors=replace(evidence.posteriors, states=states))
+    spans, labels = np.array([[0, 100], [100, 400], [400, 600], [600, 900]]), np.array([0, 0, 1, 2])
+    segments = Embeddings(spans, np.arange(4), np.eye(4, dtype=np.float32), np.diff(spans)[:, 0] / 100)
+    cues = Pairs(model, evidence, segments, np.arange(4)).cues(
+        labels, ["cepstral_distance", "states_distance"]
+    )
+
+    edges = [400, 600, 900]
+    cepstra = np.split(model.gaussians.cepstra(evidence.features), edges)[:3]
+    within = np.cov(np.vstack([each - each.mean(axis=0) for each in cepstra]).T, bias=True)
+    blocks = np.split(evidence.posteriors.block_states(), np.array(edges) // 10)
+    for a, b in combinations(range(3), 2):
+        distance = mahalanobis(cepstra[a].mean(axis=0), cepstra[b].mean(axis=0), np.linalg.inv(within))
+        literal = np.log(distance**2 + model.cepstral_offset)
+        assert cues["cepstral_distance"][a, b] == pytest.approx(literal, abs=1e-3)
+        literal = np.log(sqeuclidean(blocks[a].mean(axis=0), blocks[b].mean(axis=0)) + model.states_offset)
+        assert cues["states_distance"][a, b] == pytest.approx(literal, abs=1e-4)
+
+
+def test_added_weights_add_to_the_log_odds():
+    model = replace(
+        instantiate(SystemConfig.load("hybrid").parts()["clusterer"]).pairs,
+        intercept=1.0,
+        weights={"a": 2.0, "b": 1.0},
+    )
+    summed = model.plus(0.5, {"b": -3.0, "c": 4.0})
+    assert (summed.intercept, summed.weights) == (1.5, {"a": 2.0, "b": -2.0, "c": 4.0})

@@ -20,7 +20,7 @@ def change_in(voices, shift, floor_step):
     segments = Embeddings(spans, np.arange(COUNT), vectors.astype(np.float32), np.ones(COUNT))
     levels = np.repeat(10 + floor_step * LATER, 100).astype(np.float32)
     features = Features(np.empty((len(levels), 0)), levels, float(COUNT))
-    return segments, shipped(RoomChange)(features, segments, lambda _: voices)
+    return segments, shipped(RoomChange)(features, segments, voices)
 
 
 def test_the_shift_is_taken_out_and_the_voices_stay_apart():
