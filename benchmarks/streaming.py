@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from labelled import labelled_file
 
 import sail
 from sail.activity.network import SegmentationNetwork
@@ -23,8 +24,6 @@ from sail.arrays import Floats
 from sail.config import SystemConfig
 from sail.features.frames import HOP
 from sail.io.audio import SAMPLE_RATE, AudioFile, read_samples
-from sail.io.rttm import read_rttm
-from sail.io.uem import read_uem
 from sail.settings import instantiate
 from sail.streaming.online import Online, OnlineDiarizer
 from sail.streaming.system import streamable
@@ -78,12 +77,9 @@ def _accuracy(system: str, model: Path | None, audio: dict[Path, Floats], latenc
 def _scored(turns: dict[Path, list[Turn]], audio: dict[Path, Floats]) -> str:
     references, regions = {}, {}
     for path, samples in audio.items():
-        (annotation,) = read_rttm(path.with_suffix(".rttm")).values()
-        (region,) = read_uem(path.with_suffix(".uem")).values()
-        references[path.stem], regions[path.stem] = (
-            annotation.turns,
-            region.clip(0, len(samples) / SAMPLE_RATE),
-        )
+        labelled = labelled_file(path)
+        references[path.stem] = labelled.reference.turns
+        regions[path.stem] = labelled.uem.clip(0, len(samples) / SAMPLE_RATE)
     score = sail.score(references, {path.stem: each for path, each in turns.items()}, regions)
     return (
         f"full DER {score.der:.1f}, confusion {score.confusion:.1f}, "

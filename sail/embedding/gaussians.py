@@ -1,6 +1,5 @@
 """One Gaussian of each speaker's cepstra: a cheap model, which can score every frame."""
 
-
 from sail import gaussian
 from sail.arrays import Floats
 from sail.features.frames import Features

@@ -64,6 +64,12 @@ def test_two_people_are_told_apart(system):
     assert sum(turn.duration for turn in turns) == pytest.approx(sum(turn.duration for turn in merged(turns)))
 
 
+def test_a_new_voice_has_its_own_label_within_a_second(system):
+    turns = streamed(np.concatenate([solo("ljspeech", 12), solo("cori", 6)]), **system)
+    assert labels(turns, 0, 12) == {"speaker1"}
+    assert {turn.speaker for turn in turns if turn.end > 13.3} == {"speaker2"}
+
+
 def test_the_chunks_do_not_matter_and_turns_come_on_time(system):
     stream, samples, turns, at = sail.Stream(**system), meeting().samples, [], 0
     buffer = np.empty(3000, np.float32)  # used again, as a sound card's is
