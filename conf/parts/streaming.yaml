@@ -24,6 +24,7 @@ sail.streaming.memory.Forgetting:
 
 sail.streaming.reclustering.Reclusterer:
   fresh_share: 0.003 # of the memory's speech must be new before it is clustered again
+  few_speakers: 8 # with more, that share grows with the square of their number
   groups_per_speaker: 2
   latest_seconds: 6.0 # of speech, which are set apart
   latest_groups: 3 # in this many groups

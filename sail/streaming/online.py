@@ -133,13 +133,12 @@ class OnlineDiarizer:
             self._memory.forget(self._votes.seconds(self._memory.subsegments))
 
     def _recluster(self) -> None:
-        """Its cost grows with the memory, so a larger memory waits for more new speech."""
         settings, subsegments = self._settings, self._memory.subsegments
         if not subsegments:
             return
         frames = np.concatenate([each.frames for each in subsegments])
-        if np.mean(frames >= self._clustered) > settings.reclusterer.fresh_share:
-            speakers, reuse = self._votes.speakers(subsegments), settings.cutter.embed_once
+        speakers, reuse = self._votes.speakers(subsegments), settings.cutter.embed_once
+        if settings.reclusterer.is_due(frames >= self._clustered, speakers):
             clusters = settings.reclusterer(
                 self._cascade, self._memory.excerpts, speakers, self._bounds, reuse
             )

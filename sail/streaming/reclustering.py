@@ -6,7 +6,7 @@ from typing import cast
 
 import numpy as np
 
-from sail.arrays import Floats, Ints
+from sail.arrays import Bools, Floats, Ints
 from sail.clustering.held_out import HeldOutClusterer
 from sail.clustering.seeding import Seeding
 from sail.embedding.embeddings import Embeddings
@@ -28,12 +28,21 @@ class Reclusterer:
     """
 
     fresh_share: NonNegative
+    few_speakers: Count
     groups_per_speaker: Count
     latest_seconds: NonNegative
     latest_groups: Count
     seconds_per_speaker: Positive
     added_log_odds: float
     added_weights: dict[str, float]
+
+    def is_due(self, is_fresh: Bools, speakers: Ints) -> bool:
+        """Whether enough of the memory's frames are new.
+
+        The cost grows with the memory, and with the square of its speakers. So the wait grows with both.
+        """
+        crowding = max(1, len(np.unique(speakers[speakers >= 0])) / self.few_speakers) ** 2
+        return bool(is_fresh.mean() > self.fresh_share * crowding)
 
     def __call__(
         self,
