@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.cluster.hierarchy import linkage
+from scipy.spatial.distance import pdist
 
 from sail.arrays import Floats, Ints
 
@@ -13,7 +14,7 @@ def ward(points: Floats, count: int) -> Ints:
     """
     if len(points) <= count:
         return np.arange(len(points))
-    merges = linkage(points, "ward")[: len(points) - count, :2].astype(np.int64)
+    merges = linkage(pdist(points), "ward")[: len(points) - count, :2].astype(np.int64)
     roots = np.arange(len(points) + len(merges))
     for number in reversed(range(len(merges))):  # merge n makes the cluster len(points) + n
         roots[merges[number]] = roots[len(points) + number]
