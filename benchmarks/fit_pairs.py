@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 import yaml
 from discriminants import Discriminants
-from labelled import Labelled, labelled_files
+from labelled import Labelled, labelled_files, nearest_pairs
 from scipy.optimize import linear_sum_assignment
 from sklearn.linear_model import LogisticRegression
 
@@ -98,9 +98,7 @@ def examples(clusterer: HeldOutClusterer, recordings: list[Embedded]) -> tuple[F
         for labels in clusterer(each.evidence, each.segments).levels[1:MOST_CLUSTERS]:
             cues, scores = pairs.cues(labels, model.weights), model.scores(pairs, labels)
             talk = np.eye(len(scores))[labels].T @ each.seconds
-            for a, b in {tuple(sorted(pair)) for pair in enumerate(scores.argmin(axis=1))}:
-                differ, own = talk[a].argmax() != talk[b].argmax(), (talk[a].max(), talk[b].max())
-                stake = sum(own) - (talk[a] + talk[b]).max() if differ else min(own)
+            for a, b, differ, stake in nearest_pairs(scores, talk):
                 weight = (
                     stake / np.sqrt(talk.sum() + 1) * (MERGED_WEIGHT if scores[a, b] == scores.min() else 1)
                 )

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 import yaml
-from labelled import Labelled, labelled_file
+from labelled import Labelled, labelled_file, nearest_pairs
 from scipy.optimize import minimize
 
 from sail.activity.evidence import Evidence
@@ -40,7 +40,7 @@ LATENCY = 2.0
 EXTRA_CLUSTERS = 3  # levels with more than the people so far and these give no examples
 # A pair counts by its smaller cluster: by the speech that is about to go out, and a little by the rest.
 RECENT_SECONDS, OLD_WEIGHT, MOST_OLD_SECONDS = 3, 0.15, 5
-MERGED_WEIGHT, LONE_WEIGHT = 3, 2  # as in fit_pairs.py
+MERGED_WEIGHT, LONE_WEIGHT = 3, 2  # fit_pairs.py says what these weigh
 RIDGE = 1e-4
 MARGIN = 1.25  # log odds that a new label must have: a false one costs more than its first seconds
 
@@ -66,9 +66,7 @@ class Examples:
             offsets = model.log_odds(model.scores(pairs, labels)) - threshold
             talk = one_hot(labels).T @ truth
             recent = np.bincount(labels, segments.seconds * np.exp(-ages / RECENT_SECONDS))
-            for a, b in {tuple(sorted(pair)) for pair in enumerate(scores.argmin(axis=1))}:
-                differ, own = talk[a].argmax() != talk[b].argmax(), (talk[a].max(), talk[b].max())
-                stake = max(0, sum(own) - (talk[a] + talk[b]).max() if differ else min(own))
+            for a, b, differ, stake in nearest_pairs(scores, talk):
                 smaller = min(a, b, key=lambda cluster: talk[cluster].sum())
                 weight = recent[smaller] + OLD_WEIGHT * np.sqrt(min(stake, MOST_OLD_SECONDS))
                 weight *= min(1, stake / (talk[smaller].sum() + 1e-3))  # a mixed cluster teaches little

@@ -35,6 +35,16 @@ class Labelled(NamedTuple):
         )
 
 
+def nearest_pairs(scores: Floats, talk: Floats) -> Iterator[tuple[int, int, bool, float]]:
+    """Each cluster and its nearest, whether they are two people, and the seconds that a wrong answer costs.
+
+    `talk` is (clusters, speakers) seconds.
+    """
+    for a, b in {tuple(sorted(pair)) for pair in enumerate(scores.argmin(axis=1))}:
+        differ, own = talk[a].argmax() != talk[b].argmax(), (talk[a].max(), talk[b].max())
+        yield a, b, differ, max(0, sum(own) - (talk[a] + talk[b]).max() if differ else min(own))
+
+
 def labelled_file(file: Path) -> Labelled:
     """An audio file, with what its .rttm and its .uem say."""
     (reference,) = read_rttm(file.with_suffix(".rttm")).values()
